@@ -1,0 +1,9 @@
+from .errors import ConfigError as ConfigError
+from .errors import DataError as DataError
+from .errors import DataWarning as DataWarning
+from .errors import EnsembleTaggerError as EnsembleTaggerError
+from .errors import LanguageError as LanguageError
+from .errors import ModelError as ModelError
+from .progress import show_progress as show_progress
+
+__version__: str

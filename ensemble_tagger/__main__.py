@@ -1,0 +1,3 @@
+from ensemble_tagger.cli.main import main
+
+main()

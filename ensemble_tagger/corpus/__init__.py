@@ -1,0 +1,1 @@
+"""Sentences in memory, their file formats, and named datasets."""

@@ -1,0 +1,1 @@
+"""The batch, its features, and every Numba kernel."""

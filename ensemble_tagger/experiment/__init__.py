@@ -1,0 +1,1 @@
+"""The YAML schema, a run, and its report."""

@@ -1,0 +1,1 @@
+"""The plugin model: tagsets, normalisation, tokenizing, morphology and rule syntax."""

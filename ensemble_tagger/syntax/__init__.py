@@ -1,0 +1,1 @@
+"""Chunkers and parsers."""

@@ -1,0 +1,1 @@
+"""The tagger interface, the registry, the model file, and one module per backend."""

@@ -1,0 +1,83 @@
+import importlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import ensemble_tagger as et
+
+ROOT = Path(__file__).parent.parent
+CORPORA = Path(os.environ.get("ENSEMBLE_TAGGER_DATA") or ROOT.parent / "shared" / "corpora").resolve()
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+def missing(reason):
+    """A user's machine may lack corpora and extras; CI may not."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    """The folder of real corpora, which named datasets are then found under."""
+    if not CORPORA.is_dir():
+        missing("needs the real corpora: set ENSEMBLE_TAGGER_DATA to their folder")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ENSEMBLE_TAGGER_DATA", str(CORPORA))
+        yield CORPORA
+
+
+@pytest.fixture(scope="session")
+def needs():
+    """`needs("torch")` gives a module that only an extra installs."""
+
+    def load(module):
+        try:
+            return importlib.import_module(module)
+        except ImportError:
+            return missing(f"needs {module}, which an extra installs")
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def sample_train():
+    return et.read_corpus(ROOT / "configs" / "sample" / "train.txt")
+
+
+@pytest.fixture(scope="session")
+def sample_test():
+    return et.read_corpus(ROOT / "configs" / "sample" / "test.txt")
+
+
+@pytest.fixture(scope="session")
+def sample_tagger(sample_train):
+    """The default ensemble, fitted on the sample. Tests share it, so none may change it."""
+    return et.make_tagger("default").fit(sample_train.words, sample_train.tags)
+
+
+@pytest.fixture(scope="session")
+def sample_model(sample_tagger, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "sample.etm"
+    sample_tagger.save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Run the command in a new process: `cli("tag", model, input="text")`."""
+
+    def run(*arguments, input="", **options):
+        command = [sys.executable, "-m", "ensemble_tagger", *map(str, arguments)]
+        return subprocess.run(command, input=input, capture_output=True, encoding="utf-8", **options)
+
+    return run
