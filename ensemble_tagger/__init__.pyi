@@ -1,3 +1,4 @@
+from .corpus.corpus import Corpus as Corpus
 from .errors import ConfigError as ConfigError
 from .errors import DataError as DataError
 from .errors import DataWarning as DataWarning

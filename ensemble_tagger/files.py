@@ -1,0 +1,180 @@
+"""Reading text as people save it, and writing files that are never left half-written."""
+
+import codecs
+import gzip
+import io
+import os
+import secrets
+import shutil
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import webencodings
+
+from ensemble_tagger import limits
+from ensemble_tagger.errors import ConfigError, DataError
+
+FilePath = str | os.PathLike[str]
+FileOrStream = FilePath | BinaryIO
+
+_CHUNK_BYTES = 1 << 16
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+def name_of(source: FileOrStream) -> str:
+    """What messages call a file or stream."""
+    if isinstance(source, str | os.PathLike):
+        return os.fspath(source)
+    name = getattr(source, "name", None)
+    return name if isinstance(name, str) else "<stream>"
+
+
+def read_chunks(source: FileOrStream) -> Iterator[bytes]:
+    """Yield the bytes of a file or stream as they arrive, unpacking gzip."""
+    try:
+        with ExitStack() as stack:
+            stream: Any = source
+            if isinstance(source, str | os.PathLike):
+                stream = stack.enter_context(Path(source).open("rb"))
+            elif not hasattr(stream, "peek"):
+                stream = io.BufferedReader(stream)
+                stack.callback(stream.detach)  # the caller's stream stays open
+            if stream.peek(2).startswith(_GZIP_MAGIC):
+                yield from _unpack(stream)
+            else:
+                yield from iter(lambda: stream.read1(_CHUNK_BYTES), b"")
+    except (OSError, EOFError, zlib.error) as error:
+        raise DataError(f"cannot read {name_of(source)}: {_reason(error)}") from error
+
+
+class _CountingReader:
+    def __init__(self, stream: BinaryIO) -> None:
+        self.stream = stream
+        self.count = 0
+
+    def read(self, size: int = -1) -> bytes:
+        data = self.stream.read(size)
+        self.count += len(data)
+        return data
+
+
+def _unpack(stream: BinaryIO) -> Iterator[bytes]:
+    packed: Any = _CountingReader(stream)
+    with gzip.GzipFile(fileobj=packed, mode="rb") as unpacked:
+        size = 0
+        while chunk := unpacked.read(_CHUNK_BYTES):
+            size += len(chunk)
+            if size > max(limits.GZIP_RATIO_FREE_BYTES, packed.count * limits.MAX_GZIP_RATIO):
+                raise OSError(f"it unpacks to over {limits.MAX_GZIP_RATIO} times its size, the limit")
+            yield chunk
+
+
+def split_lines(chunks: Iterable[bytes], name: str, encoding: str | None = None) -> Iterator[list[str]]:
+    """Decode chunks, and yield the lines that each completes, with their line ends."""
+    decoder = webencodings.IncrementalDecoder(_codec(encoding or "utf-8"), errors="strict")
+    advice = "Name the file's encoding with --encoding, or save it as UTF-8."
+    unfinished: list[str] = []
+    unfinished_size = offset = lines_done = 0
+    for chunk in chain(chunks, [b""]):
+        offset += len(chunk)
+        try:
+            text = decoder.decode(chunk, final=not chunk)
+        except UnicodeDecodeError as error:
+            before = error.object[: error.start].decode(error.encoding, "ignore")
+            line = lines_done + len(_lines("".join([*unfinished, before, "."])))
+            position = offset - len(error.object) + error.start
+            raise DataError(
+                f"{name}:{line}: byte {position} (0x{error.object[error.start]:02x}) "
+                f"is not valid {decoder.encoding.name}. {advice}"
+            ) from error
+        except UnicodeError as error:
+            raise DataError(f"{name}: {error}. {advice}") from error
+        if "\0" in text:
+            line = lines_done + len(_lines("".join([*unfinished, text[: text.index("\0") + 1]])))
+            raise DataError(f"{name}:{line}: a NUL byte, so this is not text, or it is UTF-16. {advice}")
+        unfinished.append(text)
+        unfinished_size += len(text)
+        if chunk and unfinished_size <= limits.MAX_LINE_CHARACTERS and "\n" not in text and "\r" not in text:
+            continue
+        lines = _lines("".join(unfinished))
+        if any(len(line) > limits.MAX_LINE_CHARACTERS for line in lines[:2]):
+            raise DataError(
+                f"{name}:{lines_done + 1}: the line is longer than the limit "
+                f"of {limits.MAX_LINE_CHARACTERS:,} characters"
+            )
+        # A final CR waits too, since the next chunk may start with its LF.
+        unfinished = [lines.pop()] if chunk and not lines[-1].endswith("\n") else []
+        unfinished_size = sum(map(len, unfinished))
+        lines_done += len(lines)
+        if lines:
+            yield lines
+
+
+def _lines(text: str) -> list[str]:
+    lines = io.StringIO(text, newline="").readlines()  # str.splitlines would also cut at U+2028 and others
+    if "\ufeff" in text:  # joining files leaves their byte-order marks at the starts of lines
+        return [line.lstrip("\ufeff") for line in lines]
+    return lines
+
+
+def _codec(encoding: str) -> Any:
+    try:
+        "a".encode(encoding)  # refuses codecs such as hex, which are not for text
+    except (LookupError, ValueError) as error:
+        raise ConfigError(f"unknown encoding {encoding!r}; examples are utf-16le and cp1252") from error
+    return webencodings.Encoding(encoding, codecs.lookup(encoding))
+
+
+def read_lines(source: FileOrStream, encoding: str | None = None, keep_ends: bool = False) -> Iterator[str]:
+    """Yield the lines of a file or binary stream, each as soon as it has arrived."""
+    for lines in split_lines(read_chunks(source), name_of(source), encoding):
+        yield from lines if keep_ends else [line.rstrip("\r\n") for line in lines]
+
+
+@contextmanager
+def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
+    """Give a stream whose bytes replace `path` only if the block ends without an error."""
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():  # a device or pipe must not be renamed over
+            with target.open("wb") as stream:
+                yield stream
+            return
+        target = Path(os.path.realpath(target))
+        draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
+        try:
+            with draft.open("xb") as stream:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise DataError(f"cannot write {path}: {_reason(error)}") from error
+
+
+def protect_inputs(output: FilePath, inputs: Iterable[FileOrStream]) -> None:
+    """Refuse an output that is one of the inputs, under any name."""
+    if not Path(output).is_file():
+        return
+    written = Path(output).stat()
+    for source in inputs:
+        try:
+            read = Path(source).stat() if isinstance(source, str | os.PathLike) else os.fstat(source.fileno())
+        except OSError:
+            continue  # reading it will say what is wrong
+        if os.path.samestat(read, written):
+            raise DataError(f"{output} is also an input; choose another output")
+
+
+def _reason(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)
