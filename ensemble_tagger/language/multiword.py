@@ -1,0 +1,93 @@
+"""Tokens that are written as one and tagged as several words, such as French `du` for `de le`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from os.path import commonprefix
+
+from ensemble_tagger.language.tokenizer import visible
+
+_LONGEST_ENDING = 12
+_SHORTEST_STEM = 2
+_WHOLE = ""
+
+
+def form_key(form: str) -> str:
+    """The form as it is looked up. Turkish İ is the one capital whose small letter would be longer."""
+    return visible(form).replace("İ", "i").lower()
+
+
+@dataclass(frozen=True)
+class Multiwords:
+    """How tokens come apart. A rewrite is `old ending<TAB>new ending<TAB>next word...`; an empty one keeps all."""
+
+    forms: dict[str, str]
+    endings: dict[str, str]
+
+    @classmethod
+    def learn(cls, tokens: Mapping[tuple[str, tuple[str, ...]], int]) -> "Multiwords":
+        """Learn from counts of (token as written, its words)."""
+        if all(len(words) == 1 for _, words in tokens):
+            return cls({}, {})
+        rewrites: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for (form, words), count in tokens.items():
+            key = form_key(form)
+            rewrites[key][_rewrite(key, words)] += count
+        usual = {key: counts.most_common(1)[0][0] for key, counts in rewrites.items()}
+        guesser = cls({}, _learn_endings(usual))
+        return cls(
+            {key: rewrite for key, rewrite in usual.items() if guesser._guess(key) != rewrite},
+            guesser.endings,
+        )
+
+    @cached_property
+    def _last_letters(self) -> frozenset[str]:
+        return frozenset(ending[-2:] for ending in self.endings)
+
+    def _guess(self, key: str) -> str:
+        if key[-2:] in self._last_letters or key[-1:] in self._last_letters:
+            for start in range(max(_SHORTEST_STEM, len(key) - _LONGEST_ENDING), len(key)):
+                if key[start:] in self.endings:
+                    return self.endings[key[start:]]
+        return _WHOLE
+
+    def words(self, token: str) -> Sequence[str]:
+        if not (self.forms or self.endings):
+            return (token,)
+        key = form_key(token)
+        rewrite = self.forms[key] if key in self.forms else self._guess(key)
+        if rewrite == _WHOLE:
+            return (token,)
+        old, *words = rewrite.split("\t")
+        words[0] = visible(token)[: len(key) - len(old)] + words[0]
+        return words
+
+
+def _rewrite(key: str, words: Sequence[str]) -> str:
+    if len(words) == 1:
+        return _WHOLE
+    first, *rest = map(form_key, words)
+    stem = len(commonprefix([key, first]))
+    return "\t".join([key[stem:], first[stem:], *rest])
+
+
+def _learn_endings(usual: Mapping[str, str]) -> dict[str, str]:
+    """Find the endings after which most word types are rewritten alike, and the exceptions to those."""
+    decisions: dict[str, str] = {}
+    guesses = dict.fromkeys(usual, _WHOLE)
+    for length in range(1, _LONGEST_ENDING + 1):
+        groups = defaultdict(list)
+        for key in usual:
+            if len(key) >= length + _SHORTEST_STEM:
+                groups[key[-length:]].append(key)
+        for ending, keys in groups.items():
+            if len(keys) < 2 or not any(usual[key] != guesses[key] for key in keys):
+                continue
+            counts = Counter(usual[key] for key in keys)
+            fitting = [rewrite for rewrite in counts if ending.endswith(rewrite.partition("\t")[0])]
+            best = max(fitting, key=counts.__getitem__, default=_WHOLE)
+            if counts[best] - counts[guesses[keys[0]]] >= 2 and counts[best] >= counts[_WHOLE]:
+                decisions[ending] = best
+                guesses.update(dict.fromkeys(keys, best))
+    return decisions

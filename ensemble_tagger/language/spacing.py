@@ -1,0 +1,85 @@
+"""A corpus as it was written: the runs between its spaces, and the tokens in each."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import regex
+
+from ensemble_tagger.language.sentences import Word
+from ensemble_tagger.language.tokenizer import HYPHENS, is_plain_word, starts_word
+from ensemble_tagger.language.written import WrittenWords
+
+_leans_left = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}%…\u09f7”]+|''|['’]\p{Ll}{1,3}").fullmatch
+_leans_right = regex.compile(r"[\p{Ps}“]|\p{L}{1,2}['’]").fullmatch
+
+
+@dataclass
+class WrittenCorpus:
+    """`tokens` counts (token as written, its words); `sentences` hold tokens with offsets as if in one text."""
+
+    tokens: Counter[tuple[str, tuple[str, ...]]] = field(default_factory=Counter)
+    runs: list[tuple[str, ...]] = field(default_factory=list)
+    sentences: list[list[Word]] = field(default_factory=list)
+
+
+def as_written(sentences: Sequence[Sequence[str]]) -> WrittenCorpus:
+    """Restore the spacing that the corpus records, or else the spacing that its marks usually have."""
+    recorded = any(isinstance(sentence, WrittenWords) and sentence.glued for sentence in sentences)
+    leaning_left, leaning_right = (set(), set()) if recorded else _leaning(sentences)
+    corpus, offset = WrittenCorpus(), 0
+    for sentence in sentences:
+        written = sentence if isinstance(sentence, WrittenWords) else WrittenWords(sentence)
+        glued = {*written.glued}
+        glued.update(at - 1 for at, word in enumerate(sentence) if word in leaning_left)
+        glued.update(at for at, word in enumerate(sentence) if word in leaning_right)
+        tokens = _tokens(written, glued)
+        corpus.tokens.update((form, words) for form, words, _ in tokens)
+        placed, run = [], []
+        for form, _, touches_next in tokens:
+            placed.append((form, offset, offset + len(form)))
+            offset += len(form) + (not touches_next)
+            run.append(form)
+            if not touches_next:
+                corpus.runs.append(tuple(run))
+                run = []
+        corpus.sentences.append(placed)
+    return corpus
+
+
+def _leaning(sentences: Sequence[Sequence[str]]) -> tuple[set[str], set[str]]:
+    counts = Counter(word for sentence in sentences for word in sentence)
+    marked = [word for word in counts if not is_plain_word(word)]
+    left, right = set(filter(_leans_left, marked)), set(filter(_leans_right, marked))
+    for mark in HYPHENS:
+        # A lone hyphen may be a dash, unless the corpus hardly ever keeps one inside a word.
+        if counts[mark] > 10 * (1 + sum(counts[word] for word in marked if mark in word[1:-1])):
+            left.add(mark)
+            right.add(mark)
+    return left, right
+
+
+def _tokens(sentence: WrittenWords, glued: set[int]) -> list[tuple[str, tuple[str, ...], bool]]:
+    """Each token's form, its words, and whether the next token touches it."""
+    multiword = {
+        first: (end, form) for first, end, form in sentence.multiword if first < end and form.strip()
+    }
+    tokens, at = [], 0
+    while at < len(sentence):
+        if at in multiword:
+            end, form = multiword[at]
+        else:
+            # Words that touch letter to letter are one token, though no range says so.
+            end = at + 1
+            while (
+                end - 1 in glued and end < len(sentence) and _letters_meet(sentence[end - 1], sentence[end])
+            ):
+                end += 1
+            form = "".join(sentence[at:end])
+        tokens.append((form, tuple(sentence[at:end]), end - 1 in glued and end < len(sentence)))
+        at = end
+    return tokens
+
+
+def _letters_meet(left: str, right: str) -> bool:
+    return bool(starts_word(left[-1]) and starts_word(right))
