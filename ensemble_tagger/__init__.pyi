@@ -8,3 +8,6 @@ from .errors import ModelError as ModelError
 from .progress import show_progress as show_progress
 
 __version__: str
+from .language.language import Language as Language
+from .language.registry import load_language as load_language
+from .language.registry import register_language as register_language

@@ -1,0 +1,137 @@
+"""What a language's lexicon, affixes, patterns and Python analyser say of each word type."""
+
+import functools
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.jit import Ints, Keys
+from ensemble_tagger.engine.morphology_search import (
+    AFFIX,
+    LENGTH,
+    LEXICON,
+    NO_TAG,
+    OPTIONS,
+    PARENT,
+    PATTERN,
+    search,
+)
+from ensemble_tagger.engine.morphology_tables import MorphologyTables, text_keys
+from ensemble_tagger.engine.spelling import Spelling, spell, spelling
+from ensemble_tagger.errors import LanguageError, unknown_name
+from ensemble_tagger.language.language import Language
+from ensemble_tagger.language.morphology import Side
+from ensemble_tagger.language.normaliser import within_time
+from ensemble_tagger.language.rules import SOURCES
+
+STEM = 3  # the column of `Analyses.keys`
+
+
+class Analyses(NamedTuple):
+    """One row for each word type."""
+
+    options: Ints  # indices into `language.morphology.tags`, likeliest first, then `NO_TAG`
+    sources: Ints  # indices into `SOURCES`
+    keys: Keys
+
+
+class Analysis(NamedTuple):
+    """One way to read a word: `parts` are its stem and affixes, as in `jing-`, `pyn-`, `sum`."""
+
+    parts: tuple[str, ...]
+    stem_tag: str
+    tag: str
+    source: str
+
+
+def analysis_keys(batch: Batch, language: Language) -> Keys:
+    """For each type: its set of tags with their source, its likeliest tag, its affix chain, its stem; or zeros."""
+    if not language.analyses_words:
+        return np.zeros((len(batch.words), 4), np.uint64)
+    return analyses(batch, language).keys
+
+
+def analyses(batch: Batch, language: Language) -> Analyses:
+    return batch.derived(
+        ("analyses", language.key), lambda: analyser(language).analyse(spelling(batch, language))
+    )
+
+
+@functools.lru_cache(maxsize=8)
+def analyser(language: Language) -> "Analyser":
+    return Analyser(language)
+
+
+class Analyser:
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        self._tables = MorphologyTables(language)
+        self._patterns: list[tuple[Any, tuple[str, ...]]] = []
+        self._patterns_by_opening: dict[str, list[tuple[Any, tuple[str, ...]]]] = {}
+        self._rows = functools.lru_cache(maxsize=1024)(self._rows_for)
+        if language.patterns:
+            import regex
+
+            self._patterns = [
+                (regex.compile(source), tuple(tags)) for source, tags in language.patterns.items()
+            ]
+
+    def analyse(self, letters: Spelling) -> Analyses:
+        result = Analyses(*search(letters.chars, letters.starts, *self._tables.arrays)[:3])
+        if self._patterns or self._language.analyser:
+            for word, tags in self._matches(letters, result.sources):
+                result.options[word], result.keys[word] = self._rows(tags)
+                result.sources[word] = PATTERN
+        return result
+
+    def describe(self, word: str) -> list[Analysis]:
+        """Every analysis of one word, likeliest first."""
+        letters, tags = spell([word], self._language), self._tables.tags
+        _, sources, _, found, steps, texts = search(letters.chars, letters.starts, *self._tables.arrays)
+        for _, matched in self._matches(letters, sources):
+            return [Analysis((letters.text[:-1],), tag, tag, SOURCES[PATTERN]) for tag in matched]
+        described = []
+        for step, stem_tag, tag in found.tolist():
+            parts = ["".join(map(chr, texts[step, : steps[step, LENGTH]])) or letters.text[:-1]]
+            while step:
+                side, written, replaced, _ = self._tables.affixes[steps[step, AFFIX]]
+                form = f"{replaced}>{written}" if replaced else written
+                parts = [*parts, f"-{form}"] if side == Side.SUFFIX else [f"{form}-", *parts]
+                step = steps[step, PARENT]
+            described.append(Analysis(tuple(parts), tags[stem_tag], tags[tag], SOURCES[sources[0]]))
+        return list(dict.fromkeys(described))
+
+    def _matches(self, letters: Spelling, sources: Ints) -> Iterable[tuple[int, tuple[str, ...]]]:
+        """The unlisted words that the plugin's code or a pattern knows, with their tags."""
+        text, starts = letters.text, letters.starts.tolist()
+        own_analyser, by_opening = self._language.analyser, self._patterns_by_opening
+        for word in (sources != LEXICON).nonzero()[0].tolist():
+            if own_analyser and (
+                tags := tuple(own_analyser(text[starts[word] : starts[word + 1] - 1]) or ())
+            ):
+                yield word, tags
+                continue
+            # Most words are ruled out by their first letter, far more quickly than by a match.
+            opening = text[starts[word]]
+            if opening not in by_opening:
+                by_opening[opening] = [
+                    each for each in self._patterns if within_time(each[0].fullmatch, opening, partial=True)
+                ]
+            for pattern, tags in by_opening[opening]:
+                if within_time(pattern.fullmatch, text[starts[word] : starts[word + 1] - 1]):
+                    yield word, tags
+                    break
+
+    def _rows_for(self, tags: tuple[str, ...]) -> tuple[Ints, Keys]:
+        numbers = self._tables.numbers
+        for tag in tags:
+            if tag not in numbers:
+                raise LanguageError(
+                    f"the analyser of '{self._language.code}' gave an {unknown_name('tag', tag, numbers)}"
+                )
+        options = [numbers[tag] for tag in dict.fromkeys(tags)] + [NO_TAG] * OPTIONS
+        keys = text_keys(["\n".join(["", *tags])]).repeat(4)
+        keys[1] = self._tables.classes[options[0]]
+        return np.array(options[:OPTIONS], np.int32), keys

@@ -1,0 +1,69 @@
+"""One spelling for each word, whichever way it was typed. Only features and look-ups see it."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ensemble_tagger import limits
+from ensemble_tagger.errors import LanguageError
+
+# Joiners, the soft hyphen, direction marks and stray byte-order marks change how a word looks, if that.
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
+
+
+class Normaliser:
+    """Applies Unicode's composed form and a language's replacements to words that newlines separate."""
+
+    def __init__(self, replacements: Mapping[str, str]) -> None:
+        self._steps: list[tuple[Any, str]] = []
+        for old, new in replacements.items():
+            old, new = _compose(old), _compose(new)
+            if len(old) > 2 and old[0] == old[-1] == "/":
+                import regex
+
+                self._steps.append((regex.compile(old[1:-1], regex.MULTILINE), new.replace("\\", r"\\")))
+            elif old:
+                capitals = {old.upper(): new.upper(), old.capitalize(): new.capitalize()}
+                self._steps += [step for step in capitals.items() if step[0] not in replacements]
+                self._steps.append((old, new))
+        self._steps = list(dict.fromkeys(self._steps))
+
+    def __call__(self, text: str) -> str:
+        text = _compose(text)
+        for old, new in self._steps:
+            text = text.replace(old, new) if isinstance(old, str) else _substitute(old, new, text)
+        return text
+
+
+def _compose(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+
+
+def _substitute(expression: Any, new: str, text: str) -> str:
+    result: str = within_time(expression.sub, new, text)
+    if result.count("\n") == text.count("\n"):
+        return result
+    return "\n".join(within_time(expression.sub, new, word) for word in text.split("\n"))
+
+
+def within_time(method: Any, *arguments: str, **options: bool) -> Any:
+    """Call a method of a regular expression on the last argument; some expressions would run for years."""
+    seconds = limits.MAX_EXPRESSION_SECONDS * (1 + len(arguments[-1]) / 100_000)
+    try:
+        return method(*arguments, timeout=seconds, **options)
+    except TimeoutError:
+        raise LanguageError(
+            f"the regular expression {method.__self__.pattern!r:.200} takes too long. "
+            "Look for a repeat inside a repeat, such as (a+)+"
+        ) from None
+
+
+@functools.cache
+def wx_reader(alphabet: str) -> Callable[[str], str]:
+    """Turns WX notation into a language's own script, and leaves text in that script as it is."""
+    from wxconv import WXC
+
+    read: Callable[[str], str] = WXC(order="wx2utf", lang=alphabet).convert
+    return read

@@ -1,0 +1,96 @@
+"""What `language.yaml` may say, and the form in which a model file keeps a language."""
+
+from typing import Annotated, Literal, Self
+
+import regex
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from ensemble_tagger import limits
+from ensemble_tagger.errors import unknown_name
+from ensemble_tagger.language.tagset import UPOS
+
+
+def _check_expression(source: str) -> str:
+    # Counted repeats are unrolled when they are compiled, so nested ones multiply.
+    size = len(source)
+    for repeat in regex.findall(r"\{(\d{1,9})[\d,]*\}", source):
+        size *= max(1, int(repeat))
+    if size > limits.MAX_EXPRESSION_SIZE:
+        raise ValueError("the regular expression is too large once its {n} repeats are written out")
+    try:
+        regex.compile(f"(?:{source})")
+        regex.compile(source)
+    except (regex.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"not a regular expression: {error}") from None
+    return source
+
+
+def _check_spelling(old: str) -> str:
+    if not old or "\n" in old:
+        raise ValueError("the text to replace must be neither empty nor a line break")
+    if len(old) > 2 and old[0] == old[-1] == "/":
+        _check_expression(old[1:-1])
+    return old
+
+
+def _check_upos(tag: str) -> str:
+    if tag not in UPOS:
+        raise ValueError(unknown_name("UPOS tag", tag, UPOS))
+    return tag
+
+
+Text = Annotated[str, Field(pattern=r"\S")]
+TagName = Annotated[str, Field(pattern=r"^\S+$")]
+
+
+class TagSettings(BaseModel):
+    """A tag's meaning; any other key names a tagset and gives the tag's counterpart there."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, str]
+
+    upos: Annotated[str, AfterValidator(_check_upos)] | None = None
+    description: str = ""
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    code: Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,34}$")]
+    name: str = ""
+    description: str = ""
+    tagsets: dict[TagName, dict[TagName, TagSettings]] = {}
+    default_tagset: str | None = None
+    ignore_tag_case: bool = False
+    wx: Literal["asm", "ben", "guj", "hin", "kan", "mal", "mar", "nep", "ori", "pan", "tam", "tel"] | None = (
+        None
+    )
+    normalise: dict[
+        Annotated[str, AfterValidator(_check_spelling)], Annotated[str, Field(pattern=r"^[^\n]{0,20}$")]
+    ] = {}
+    abbreviations: list[Text] = []
+    contractions: dict[Text, Text] = {}
+    spaced: list[Text] = []
+    patterns: dict[Annotated[str, AfterValidator(_check_expression)], Text] = {}
+    guess: list[TagName] = []
+    shortest_stem: Annotated[int, Field(ge=1, le=20)] = 2
+
+
+class Package(BaseModel):
+    """Where a language's Python code came from."""
+
+    name: str
+    version: str
+
+
+class State(BaseModel):
+    settings: Settings
+    files: dict[str, str]
+    script: str | None
+    package: Package | None
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        if sum(map(len, self.files.values())) > limits.MAX_LANGUAGE_SIZE:
+            raise ValueError(f"its files may hold {limits.MAX_LANGUAGE_SIZE:,} characters")
+        return self
