@@ -62,7 +62,7 @@ class Cutter:
         """None stands for the usual outcome, that the run is one ordinary word."""
         words: list[Word] = []
         start = 0
-        for token in cut_run(run, self._holds, self._is_listed):
+        for token in cut_run(run, self._holds, self._is_listed if self._listed else None):
             words += _place(token, self._words_of(token), start)
             start += len(token)
         cut = Cut.of(words) if len(words) > 1 or is_candidate(run) else None
@@ -79,7 +79,7 @@ class Cutter:
         return self._language.normalise(token).lower().replace("’", "'")
 
     def _is_listed(self, form: str) -> bool:
-        return bool(self._listed) and self._key(form) in self._listed
+        return self._key(form) in self._listed
 
     def _words_of(self, token: str) -> Sequence[str]:
         words = self._contractions.get(self._key(token)) if self._contractions else None
@@ -92,7 +92,7 @@ class Cutter:
 
 
 def _place(token: str, words: Sequence[str], start: int) -> list[Word]:
-    """Give each word its own stretch of the token if they spell it in whole graphemes, else the whole token."""
+    """Give each word its own stretch of the token if they spell it in whole graphemes, else all of it."""
     end = start + len(token)
     if len(words) == 1:
         return [(token, start, end)]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class Case(NamedTuple):
-    """Something to decide: its contexts, from the widest to the narrowest, and the answer if none is known."""
+    """Something to decide: its contexts, widest first, and the answer if none of them is known."""
 
     contexts: tuple[str, ...]
     default: str

@@ -20,7 +20,10 @@ def form_key(form: str) -> str:
 
 @dataclass(frozen=True)
 class Multiwords:
-    """How tokens come apart. A rewrite is `old ending<TAB>new ending<TAB>next word...`; an empty one keeps all."""
+    """How tokens come apart: by their ending, unless the whole form is listed as an exception.
+
+    A rewrite is `old ending<TAB>new ending<TAB>next word...`; an empty one leaves the token whole.
+    """
 
     forms: dict[str, str]
     endings: dict[str, str]
@@ -68,7 +71,7 @@ def _rewrite(key: str, words: Sequence[str]) -> str:
     if len(words) == 1:
         return _WHOLE
     first, *rest = map(form_key, words)
-    stem = len(commonprefix([key, first]))
+    stem = len(commonprefix([key, first]))  # noqa: RUF071 (letters are what we compare)
     return "\t".join([key[stem:], first[stem:], *rest])
 
 

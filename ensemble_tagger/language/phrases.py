@@ -16,10 +16,11 @@ from ensemble_tagger.language.tokenizer import starts_word
 
 _LONGEST_PHRASE = 6
 _DIGIT = re.compile(r"\d")
-_SIDE_SMOOTHING = 1.0
-_PAIR_SMOOTHING = 0.5
-_SIDE_WEIGHT = 1.0
-_BIAS = 0.0
+# Chosen on the dev split of vi_vtb.
+_SIDE_SMOOTHING = 2.0
+_PAIR_SMOOTHING = 0.2
+_SIDE_WEIGHT = 0.7
+_BIAS = 0.4
 _APART = -3.0
 _CERTAIN = 100.0
 
@@ -49,8 +50,8 @@ def _log_odds(joined: int, seen: int, prior: float, weight: float) -> float:
 class Phrases:
     """Log-odds that a space lies inside a word, and the words of over two pieces.
 
-    A pair of pieces that the corpus has shown has its own odds. Any other has the sum of those of its kinds (`Aa`),
-    of its left piece (`piece_`) and of its right one (`_piece`).
+    A pair of pieces that the corpus has shown has its own odds. Any other has the sum of those of its
+    kinds (`Aa`), of its left piece (`piece_`) and of its right one (`_piece`).
     """
 
     odds: dict[str, float]
@@ -138,7 +139,7 @@ class Joiner:
         return Cut.of([*joined, *words[done:]]) if done else cut
 
     def _likeliest(self, texts: Sequence[str]) -> Iterator[tuple[int, int]]:
-        """Of the stretches that could be words, those that do not overlap and have the highest odds in all."""
+        """The stretches that do not overlap and have the highest odds in all."""
         best: dict[int, tuple[int, int]] = {}
         score, last = 0.0, 0
         reached: list[tuple[float, int]] = []

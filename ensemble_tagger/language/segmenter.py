@@ -45,7 +45,7 @@ class Segmenter:
 
     @classmethod
     def learn(cls, sentences: Iterable[Sequence[str]], language: Language = NO_LANGUAGE) -> Self:
-        """Learn from a corpus's words. Those that are `WrittenWords` also teach spacing and multiword tokens."""
+        """Learn from a corpus's words; `WrittenWords` also teach spacing and multiword tokens."""
         usable = [words for words in sentences if len(words) and all(map(str.strip, words))]
         corpus = as_written(usable)
         return cls(

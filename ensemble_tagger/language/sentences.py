@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import regex
@@ -79,9 +80,10 @@ class SentenceEnds:
 
 def is_candidate(word: str) -> bool:
     """Whether a sentence could end with this word."""
-    return not word[-1].isalnum() and (word[-1] == "." or _may_end(word))
+    return not word[-1].isalpha() and (word[-1] == "." or _may_end(word))
 
 
+@lru_cache(maxsize=1024)
 def _may_end(word: str) -> bool:
     if starts_word(word) or word == ",":
         return False
@@ -127,4 +129,7 @@ def _case(words: Sequence[Word], at: int, end: int, capitalised: bool) -> Case:
     goes_on = following == "pause" or (following == "small" and mark[0] in ".?!…|")
     default = _END if _is_terminator(mark) and not goes_on else _GO_ON
     closed = f"{mark} {following} {marks[-1] != mark}"
-    return Case((f"{mark} {default}", closed, f"{closed} {bool(starts_word(ahead or 'a'))}"), default)
+    return Case(
+        (f"{mark} {default} {following == 'pause'}", closed, f"{closed} {bool(starts_word(ahead or 'a'))}"),
+        default,
+    )

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import regex
 
@@ -16,7 +17,7 @@ _leans_right = regex.compile(r"[\p{Ps}“]|\p{L}{1,2}['’]").fullmatch
 
 @dataclass
 class WrittenCorpus:
-    """`tokens` counts (token as written, its words); `sentences` hold tokens with offsets as if in one text."""
+    """`tokens` counts (token as written, its words); `sentences` have offsets as if in one text."""
 
     tokens: Counter[tuple[str, tuple[str, ...]]] = field(default_factory=Counter)
     runs: list[tuple[str, ...]] = field(default_factory=list)
@@ -26,13 +27,16 @@ class WrittenCorpus:
 def as_written(sentences: Sequence[Sequence[str]]) -> WrittenCorpus:
     """Restore the spacing that the corpus records, or else the spacing that its marks usually have."""
     recorded = any(isinstance(sentence, WrittenWords) and sentence.glued for sentence in sentences)
-    leaning_left, leaning_right = (set(), set()) if recorded else _leaning(sentences)
+    leanings = {} if recorded else _leanings(sentences)
     corpus, offset = WrittenCorpus(), 0
     for sentence in sentences:
         written = sentence if isinstance(sentence, WrittenWords) else WrittenWords(sentence)
         glued = {*written.glued}
-        glued.update(at - 1 for at, word in enumerate(sentence) if word in leaning_left)
-        glued.update(at for at, word in enumerate(sentence) if word in leaning_right)
+        for at, word in enumerate(sentence):
+            if word in leanings:
+                glued.update(at + side for side in leanings[word])
+                if not leanings[word]:  # it might have touched either neighbour, and was cut from it
+                    corpus.runs += pairwise(sentence[max(at - 1, 0) : at + 2])
         tokens = _tokens(written, glued)
         corpus.tokens.update((form, words) for form, words, _ in tokens)
         placed, run = [], []
@@ -47,16 +51,18 @@ def as_written(sentences: Sequence[Sequence[str]]) -> WrittenCorpus:
     return corpus
 
 
-def _leaning(sentences: Sequence[Sequence[str]]) -> tuple[set[str], set[str]]:
+def _leanings(sentences: Sequence[Sequence[str]]) -> dict[str, tuple[int, ...]]:
+    """For each mark and clitic, the spaces that it is written without: -1 is before it, and 0 after it."""
     counts = Counter(word for sentence in sentences for word in sentence)
     marked = [word for word in counts if not is_plain_word(word)]
-    left, right = set(filter(_leans_left, marked)), set(filter(_leans_right, marked))
+    leanings: dict[str, tuple[int, ...]] = {word: () for word in marked if len(word) == 1}
+    leanings |= dict.fromkeys(filter(_leans_left, marked), (-1,))
+    leanings |= dict.fromkeys(filter(_leans_right, marked), (0,))
     for mark in HYPHENS:
         # A lone hyphen may be a dash, unless the corpus hardly ever keeps one inside a word.
         if counts[mark] > 10 * (1 + sum(counts[word] for word in marked if mark in word[1:-1])):
-            left.add(mark)
-            right.add(mark)
-    return left, right
+            leanings[mark] = (-1, 0)
+    return leanings
 
 
 def _tokens(sentence: WrittenWords, glued: set[int]) -> list[tuple[str, tuple[str, ...], bool]]:

@@ -6,17 +6,20 @@ holds on to its left neighbour, its right one, both or neither, by default or as
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import accumulate
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, compress, pairwise
 
 import regex
 
+from ensemble_tagger import limits
+from ensemble_tagger.errors import DataError
 from ensemble_tagger.language.decisions import Case, decide, learn_decisions
 
-NEITHER, LEFT, RIGHT, BOTH = "neither", "left", "right", "both"
-APOSTROPHES = frozenset("'’")
+_NEITHER, _LEFT, _RIGHT, _BOTH = "neither", "left", "right", "both"
+_APOSTROPHES = frozenset("'’")
 HYPHENS = frozenset("-‐‑")
-_WITHIN_WORDS = APOSTROPHES | HYPHENS | frozenset("&·׳״")
+_WITHIN_WORDS = _APOSTROPHES | HYPHENS | frozenset("&·׳״")
+_NOT_WORDS = ("edge", "mark", "number")
 _WITHIN_NUMBERS = frozenset(".,:/–٫٬")
 
 # U+09F7 is a number to Unicode, but Assamese and Bengali typists use it as a danda.
@@ -25,11 +28,20 @@ _ADDRESS = r"""
     (?: (?i: (?:https?|ftp):// | www\. ) | (?<![\w.+-]) [\w.+-]++ @ (?=[\w-]++\.\w) )
     (?: [.,;:!?']*+ (?: (?=[\w/\#%&=+~@$*-])\X | \(\w*+\) ) )++
 """
-_ATOM = regex.compile(
-    rf"""\p{{Cf}}*+ (?: {_ADDRESS} | (?![0-9\#*]\ufe0f?\u20e3) (?:(?={_LETTER})\X)++ | ([.!?।-])\1++(?![\p{{M}}\u200c\u200d])
-    | \X ) (?:(?=\p{{Cf}})\X)*+ | \p{{Cf}}++""",
+_REPEATS = " | ".join(rf"(?:(?=[{mark}])\X)++" for mark in (".", "!?", "।", "`", "'", "-"))
+_atoms = regex.compile(
+    rf"""
+    \p{{Cf}}*+ (?:
+        {_ADDRESS}
+        | (?![0-9]\ufe0f?\u20e3) (?:(?={_LETTER})\X)++   # a word, but not a keycap emoji
+        | {_REPEATS}
+        | \p{{Regional_Indicator}}{{1,2}} [\p{{M}}\u200c\u200d]*+   # a flag; \X is quadratic on them
+        | \X
+    ) (?:(?=\p{{Cf}})\X)*+
+    | \p{{Cf}}++
+    """,
     regex.VERBOSE | regex.V1,
-)
+).findall
 _INVISIBLE = regex.compile(r"\p{Cf}+")
 is_plain_word = regex.compile(r"[\p{L}\p{M}\p{Nd}]++").fullmatch
 starts_word = regex.compile(rf"\p{{Cf}}*+{_LETTER}", regex.V1).match
@@ -42,14 +54,8 @@ def visible(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
 
 
-def atoms_of(run: str) -> list[str]:
-    return [match[0] for match in _ATOM.finditer(run)]
-
-
-def shape(atom: str) -> str:
+def _shape(atom: str) -> str:
     """A word's kind, for contexts that a corpus has not shown with this very word."""
-    if not atom:
-        return "edge"
     if not starts_word(atom):
         return "mark"
     if atom.isdigit():
@@ -66,35 +72,42 @@ def shape(atom: str) -> str:
 def _default_hold(before: str, mark: str, after: str, dotted: bool) -> str:
     between_words = {before, after}.isdisjoint(("edge", "mark"))
     if between_words and (mark in _WITHIN_WORDS or (mark in _WITHIN_NUMBERS and before == after == "number")):
-        return BOTH
-    if mark in ("#", "@") and before == "edge" and after not in ("edge", "mark", "number"):
-        return RIGHT
+        return _BOTH
+    if mark in ("#", "@") and before == "edge" and after not in _NOT_WORDS:
+        return _RIGHT
     if mark != ".":
-        return NEITHER
+        return _NEITHER
     if between_words:
         space_left_out = (before, after) in (("lower", "capitalised"), ("caseless", "caseless"))
-        return NEITHER if space_left_out else BOTH
-    return LEFT if before in ("initial", "Dr") or (dotted and before in ("letter", "syllables")) else NEITHER
+        return _NEITHER if space_left_out else _BOTH
+    return (
+        _LEFT if before in ("initial", "Dr") or (dotted and before in ("letter", "syllables")) else _NEITHER
+    )
 
 
-def _case(atoms: Sequence[str], at: int) -> Case:
-    """The question of what the mark at this place holds on to."""
-    earlier, left, mark, right = (
-        visible(atoms[i]) if 0 <= i < len(atoms) else "" for i in range(at - 2, at + 2)
-    )
-    before, after, dotted = shape(left), shape(right), earlier == "."
-    default = _default_hold(before, mark, after, dotted)
-    mark = "'" if mark in APOSTROPHES else mark
-    # To a mark that ends a word it is all one whether a space or another mark comes next.
-    after = "edge" if after == "mark" and before != "edge" else after
-    sides = [kind if kind in ("edge", "mark", "number") else "word" for kind in (before, after)]
-    contexts = (
-        f"{sides[0]} {mark} {sides[1]} {default}",
-        f"{before} {mark} {after} {dotted}",
-        f"{sides[0]} {mark} ={right.lower()}" if sides[1] == "word" else f"{before} {mark} {after} {dotted}",
-        f"={left.lower()} {mark} {sides[1]}" if sides[0] == "word" else f"{before} {mark} {after} {dotted}",
-    )
-    return Case(contexts, default)
+def _cases(atoms: Sequence[str]) -> Iterator[tuple[int, Case]]:
+    """For each mark, its place and the question of what it holds on to."""
+    texts = ["", "", *map(visible, atoms), ""]
+    shapes = ["edge", "edge", *map(_shape, texts[2:-1]), "edge"]
+    for at in range(len(atoms)):
+        if shapes[at + 2] != "mark":
+            continue
+        earlier, left, mark, right = texts[at : at + 4]
+        before, after, dotted = shapes[at + 1], shapes[at + 3], earlier == "."
+        default = _default_hold(before, mark, after, dotted)
+        mark = "'" if mark in _APOSTROPHES else mark
+        if after == "mark" and before != "edge":
+            after = "edge"  # to a mark that ends a word, a space and another mark are all one
+        word_before, word_after = before not in _NOT_WORDS, after not in _NOT_WORDS
+        left_side, right_side = "word" if word_before else before, "word" if word_after else after
+        by_shape = f"{before} {mark} {after} {dotted}"
+        contexts = (
+            f"{left_side} {mark} {right_side} {default}",
+            by_shape,
+            f"{left_side} {mark} ={right.lower()}" if word_after else by_shape,
+            f"={left.lower()} {mark} {right_side}" if word_before else by_shape,
+        )
+        yield at, Case(contexts, default)
 
 
 def _merge_listed(atoms: list[str], is_listed: Callable[[str], bool]) -> list[str]:
@@ -102,27 +115,36 @@ def _merge_listed(atoms: list[str], is_listed: Callable[[str], bool]) -> list[st
     words = [at for at, atom in enumerate(atoms) if starts_word(atom)]
     if words:
         first, last = words[0], words[-1]
-        for start, end in ((first, last + 2), (first - 1, last + 1), (first, last + 1)):
-            if start >= 0 and is_listed(form := "".join(atoms[start:end])):
+        for start, end in ((first, last + 2), (first, last + 1)):
+            if end - start > 1 and is_listed(form := "".join(atoms[start:end])):
                 return [*atoms[:start], form, *atoms[end:]]
     return atoms
 
 
-def cut_run(run: str, holds: Mapping[str, str], is_listed: Callable[[str], bool]) -> list[str]:
+def cut_run(run: str, holds: Mapping[str, str], is_listed: Callable[[str], bool] | None) -> list[str]:
     """The tokens of a run; joined, they are the run."""
     if is_plain_word(run):
-        return [run]
-    atoms = _merge_listed(atoms_of(run), is_listed)
-    hold = [
-        NEITHER if starts_word(atom) else decide(holds, _case(atoms, at)) for at, atom in enumerate(atoms)
-    ]
-    tokens = [[atoms[0]]]
-    for at in range(1, len(atoms)):
-        if hold[at - 1] in (RIGHT, BOTH) or hold[at] in (LEFT, BOTH):
-            tokens[-1].append(atoms[at])
-        else:
-            tokens.append([atoms[at]])
-    return ["".join(token) for token in tokens]
+        return _within_limit([run])
+    atoms = _within_limit(_atoms(run))
+    if is_listed:
+        atoms = _merge_listed(atoms, is_listed)
+    cut_before = [True] * (len(atoms) + 1)
+    for at, case in _cases(atoms):
+        hold = decide(holds, case)
+        cut_before[at] &= at == 0 or hold not in (_LEFT, _BOTH)
+        cut_before[at + 1] &= at + 1 == len(atoms) or hold not in (_RIGHT, _BOTH)
+    cuts = compress(accumulate(map(len, atoms), initial=0), cut_before)
+    return _within_limit([run[start:end] for start, end in pairwise(cuts)])
+
+
+def _within_limit(tokens: list[str]) -> list[str]:
+    for token in tokens:
+        if len(token) > limits.MAX_TOKEN_CHARACTERS:
+            raise DataError(
+                f"the word that starts {token[:20]!r} is longer than the limit "
+                f"of {limits.MAX_TOKEN_CHARACTERS:,} characters"
+            )
+    return tokens
 
 
 def learn_holds(runs: Iterable[tuple[str, ...]]) -> dict[str, str]:
@@ -133,9 +155,8 @@ def learn_holds(runs: Iterable[tuple[str, ...]]) -> dict[str, str]:
         if is_plain_word(run):
             continue
         cuts = {0, *accumulate(map(len, tokens))}
-        atoms = atoms_of(run)
-        for at, (atom, end) in enumerate(zip(atoms, accumulate(map(len, atoms)), strict=True)):
-            if not starts_word(atom):
-                left, right = end - len(atom) not in cuts, end not in cuts
-                answers[_case(atoms, at), (NEITHER, LEFT, RIGHT, BOTH)[left + 2 * right]] += count
+        atoms = _atoms(run)
+        held = [place not in cuts for place in accumulate(map(len, atoms), initial=0)]
+        for at, case in _cases(atoms):
+            answers[case, (_NEITHER, _LEFT, _RIGHT, _BOTH)[held[at] + 2 * held[at + 1]]] += count
     return learn_decisions(answers, least_gains=(3, 3, 2, 1))
