@@ -1,0 +1,192 @@
+"""Scoring and decoding for every first-order model: CRF, MaxEnt, SVM and the small network.
+
+Decoding multiplies probabilities and rescales at each token, so it never underflows. It follows only
+the tags above a `beam` share of a token's total, which makes a large tagset cost little more than a small one.
+"""
+
+import numpy as np
+
+from ensemble_tagger.engine.jit import Floats, Ints, inlined, kernel
+from ensemble_tagger.engine.lanes import (
+    LANES,
+    exp,
+    lane_sum,
+    larger,
+    load,
+    normalise_row,
+    softmax_row,
+    spread,
+    store,
+)
+
+# A transition is never weaker than this, so that some path always survives.
+_WEAKEST_TRANSITION = -25.0
+
+
+@kernel
+def sum_weights(
+    ids: Ints, own_starts: Ints, own: Ints, context: Ints, weights: Floats, initial: Floats
+) -> Floats:
+    """For each token, the one row of `initial` plus the weight rows of its features."""
+    width = initial.shape[1]
+    of_type = np.empty((len(own_starts) - 1, width), np.float32)
+    for word in range(len(of_type)):
+        for lane in range(0, width, LANES):
+            total = load(initial, 0, lane)
+            for entry in range(np.uint64(own_starts[word]), np.uint64(own_starts[word + 1])):
+                total += load(weights, own[entry], lane)
+            store(of_type, word, lane, total)
+    sums = np.empty((len(ids), width), np.float32)
+    for token in range(len(ids)):
+        for lane in range(0, width, LANES):
+            total = load(of_type, ids[token], lane)
+            for template in range(context.shape[1]):
+                total += load(weights, context[token, template], lane)
+            store(sums, token, lane, total)
+    return sums
+
+
+@inlined
+def list_above(matrix: Floats, row: int, columns: int, least: float, found: Ints) -> int:
+    """Put the columns whose value is above `least` in `found`, and count them."""
+    count = np.uint64(0)
+    for column in range(columns):
+        found[count] = column
+        count += np.uint64(matrix[row, column] > np.float32(least))
+    return int(np.int64(count))
+
+
+@inlined
+def project_row(
+    hidden: Floats, row: int, output: Floats, initial: Floats, active: Ints, scores: Floats
+) -> int:
+    """Score one token from its hidden layer, through a ReLU. Returns how many units are `active`."""
+    count = list_above(hidden, row, len(output), 0.0, active)
+    for lane in range(0, scores.shape[1], LANES):
+        total = load(initial, 0, lane)
+        for index in range(count):
+            total += load(output, active[index], lane) * hidden[row, active[index]]
+        store(scores, row, lane, total)
+    return count
+
+
+@kernel
+def project(hidden: Floats, output: Floats, initial: Floats) -> Floats:
+    scores = np.empty((len(hidden), initial.shape[1]), np.float32)
+    active = np.empty(len(output), np.int32)
+    for token in range(len(hidden)):
+        project_row(hidden, token, output, initial, active, scores)
+    return scores
+
+
+@kernel
+def softmax(scores: Floats) -> Floats:
+    """Turn each row into probabilities, in place."""
+    for token in range(len(scores)):
+        softmax_row(scores, token)
+    return scores
+
+
+@inlined
+def transition_factor(weight: object) -> object:
+    return exp(larger(weight, _WEAKEST_TRANSITION))
+
+
+def transition_factors(transitions: Floats) -> Floats:
+    """What decoding multiplies by, from a padded matrix of previous tag × tag weights."""
+    factors: Floats = np.exp(np.maximum(transitions - transitions.max(), _WEAKEST_TRANSITION))
+    return factors
+
+
+@inlined
+def _dot(left: Floats, left_row: int, right: Floats, right_row: int) -> np.float32:
+    total = spread(0.0)
+    for lane in range(0, right.shape[1], LANES):
+        total += load(left, left_row, lane) * load(right, right_row, lane)
+    result: np.float32 = lane_sum(total)
+    return result
+
+
+@kernel
+def forward(
+    emissions: Floats, offsets: Ints, factors: Floats, local: bool, beam: float, best_only: bool
+) -> tuple[Floats, Ints, Ints, Floats]:
+    """The forward weights of each token, from rows that `softmax` has normalised.
+
+    The tags followed from token `t` are `tags[first[t]:first[t + 1]]`, and `leaving` has the weight that each
+    passes on. A `local` model (MaxEnt) normalises the next tag's probabilities for each of them.
+    """
+    width = emissions.shape[1]
+    alpha = np.empty_like(emissions)
+    first = np.zeros(len(emissions) + 1, np.int32)
+    tags = np.empty(len(emissions) * len(factors) + 1, np.int32)
+    leaving = np.empty(len(tags), np.float32)
+    least = np.float32(min(beam, 0.5 / len(factors)))
+    count = np.uint64(0)
+    for sentence in range(len(offsets) - 1):
+        start, stop = offsets[sentence], offsets[sentence + 1]
+        for token in range(start, stop):
+            low = np.uint64(first[token - 1]) if token > start else count
+            if local:
+                for entry in range(low, count):
+                    leaving[entry] /= _dot(factors, tags[entry], emissions, token) + np.float32(1e-30)
+            for lane in range(0, width, LANES):
+                total = spread(token == start)
+                for entry in range(low, count):
+                    step = load(factors, tags[entry], lane) * leaving[entry]
+                    total = larger(total, step) if best_only else total + step
+                store(alpha, token, lane, total * load(emissions, token, lane))
+            normalise_row(alpha, token)
+            for tag in range(len(factors)):
+                tags[count], leaving[count] = tag, alpha[token, tag]
+                count += np.uint64(alpha[token, tag] > least)
+            first[token + 1] = count
+    return alpha, first, tags, leaving
+
+
+@kernel
+def best_path(offsets: Ints, factors: Floats, first: Ints, tags: Ints, leaving: Floats) -> Ints:
+    """Trace Viterbi's path back through `forward(best_only=True)`."""
+    path = np.zeros(len(first) - 1, np.int32)
+    for sentence in range(len(offsets) - 1):
+        last = offsets[sentence + 1] - 1
+        for token in range(last, offsets[sentence] - 1, -1):
+            best = np.float32(-1)
+            for entry in range(first[token], first[token + 1]):
+                weight = leaving[entry] * (
+                    factors[tags[entry], path[token + 1]] if token < last else np.float32(1)
+                )
+                if weight > best:
+                    best, path[token] = weight, tags[entry]
+    return path
+
+
+@kernel
+def backward(
+    emissions: Floats, offsets: Ints, factors: Floats, alpha: Floats, first: Ints, tags: Ints, leaving: Floats
+) -> Floats:
+    """Turn `alpha` into marginals, in place.
+
+    `emissions` becomes what arrives at each token from the right, scaled so that the probability of a pair of
+    tags is `leaving[previous] * factors[previous, tag] * emissions[token, tag]`.
+    """
+    width = emissions.shape[1]
+    beta = np.empty((1, width), np.float32)
+    for sentence in range(len(offsets) - 1):
+        start, stop = offsets[sentence], offsets[sentence + 1]
+        for token in range(stop - 1, start, -1):
+            total = np.float32(1e-36)
+            for lane in range(0, width, LANES):
+                store(beta, 0, lane, spread(0.0))
+            for entry in range(first[token - 1], first[token]):
+                joint = leaving[entry] * _dot(factors, tags[entry], emissions, token)
+                beta[0, tags[entry]] = joint
+                total += joint
+            scale = np.float32(1) / total
+            for lane in range(0, width, LANES):
+                marginal = load(beta, 0, lane) * scale
+                ratio = marginal / (load(alpha, token - 1, lane) + 1e-30)
+                store(emissions, token, lane, load(emissions, token, lane) * scale)
+                store(emissions, token - 1, lane, load(emissions, token - 1, lane) * ratio)
+                store(alpha, token - 1, lane, marginal)
+    return alpha

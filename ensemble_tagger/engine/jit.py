@@ -1,0 +1,28 @@
+"""How kernels are compiled, and the array types that they take."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int32]
+Keys = NDArray[np.uint64]
+Flags = NDArray[np.bool_]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that releases the GIL, and keep the machine code on disk.
+
+    Numba checks no bounds: whoever calls a kernel vouches for the shapes and indices.
+    """
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def inlined(function: Function) -> Function:
+    """Compile a small step into each kernel that calls it."""
+    return cast(Function, numba.njit(forceinline=True, error_model="numpy")(function))

@@ -1,0 +1,86 @@
+"""What voting and stacking share: named members, and a way to combine them learned out of fold."""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import field
+from typing import Annotated, Any, Self
+
+from annotated_types import Interval
+
+from ensemble_tagger.engine.state import State
+from ensemble_tagger.ensemble.members import HeldOut, train_members
+from ensemble_tagger.errors import ModelError, unknown_name
+from ensemble_tagger.taggers.base import Tagger, clone
+from ensemble_tagger.taggers.options import OptionError
+from ensemble_tagger.taggers.registry import Members, named_members
+from ensemble_tagger.taggers.training import TrainingSet
+
+
+class Ensemble(Tagger):
+    """A tagger made of others. They use its language unless they have their own, and its seed is added to theirs.
+
+    members: the taggers to combine, each a tagger, a name or a spec, alone or in a (name, tagger) pair
+    folds: how many parts the corpus is cut into, to see how members do on text that they have not seen
+    """
+
+    members: Members = ()
+    folds: Annotated[int, Interval(ge=2, le=100)] = field(default=5, kw_only=True)
+
+    def combine(self, held_out: HeldOut) -> None:
+        """Learn how to combine `members_` from their held-out opinions."""
+        raise NotImplementedError
+
+    def learn(self, data: TrainingSet) -> None:
+        members = [
+            (name, clone(member).set_params(random_state=(self.random_state + member.random_state) % 2**32))
+            for name, member in named_members(self.members)
+        ]
+        self.members_, self.held_out_ = train_members(members, data, self.folds, self.n_jobs)
+        self.combine(self.held_out_)
+
+    def without(self, name: str) -> Self:
+        """This fitted ensemble less one member. Only the combination is learned again."""
+        if not hasattr(self, "held_out_"):
+            raise ModelError(
+                "a member can be left out only just after fit: a model file keeps no held-out scores"
+            )
+        if name not in self.members_:
+            raise OptionError(unknown_name("member", name, self.members_))
+        smaller = copy.copy(self)
+        smaller.members = named_members([pair for pair in named_members(self.members) if pair[0] != name])
+        smaller.members_ = {key: self.members_[key] for key, _ in smaller.members}
+        smaller.held_out_ = self.held_out_._replace(
+            opinions={key: self.held_out_.opinions[key] for key in smaller.members_}
+        )
+        smaller.combine(smaller.held_out_)
+        return smaller
+
+    def check_options(self) -> None:
+        super().check_options()
+        for name, member in named_members(self.members):
+            if name in self.__dataclass_fields__:
+                raise OptionError(
+                    f"a member cannot be named {name!r}, which is an option's name", ("members",)
+                )
+            member.check_options()
+
+    def get_state(self) -> State:
+        return {"members": self.members_}
+
+    def set_state(self, state: State) -> None:
+        self.members_ = dict(state["members"])
+        if not self.members_ or any(member.classes_ != self.classes_ for member in self.members_.values()):
+            raise ValueError("its members do not share its tags")
+
+    def _parts(self) -> Iterator[tuple[str, Any]]:
+        yield from super()._parts()
+        if self.members:
+            yield from named_members(self.members)
+
+    def _set_part(self, name: str, value: Any) -> None:
+        if name in self.__dataclass_fields__:
+            super()._set_part(name, value)
+        else:
+            self.members = [
+                (key, value if key == name else member) for key, member in named_members(self.members)
+            ]

@@ -1,0 +1,14 @@
+"""Ready-made taggers, as specs."""
+
+FAST = {"type": "crf", "algorithm": "adagrad", "features": "light"}
+
+DEFAULT = {
+    "type": "stacking",
+    "members": [
+        {"type": "maxent", "algorithm": "adagrad"},
+        "hmm",
+        {"type": "crf", "algorithm": "adagrad"},
+        {"type": "svm", "algorithm": "adagrad"},
+        "mlp",
+    ],
+}

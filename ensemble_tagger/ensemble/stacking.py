@@ -1,0 +1,131 @@
+"""Stacking: a meta-learner over members' out-of-fold probabilities."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ensemble_tagger.engine import blend, chain
+from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.jit import Floats, Ints
+from ensemble_tagger.engine.lanes import blank_scores
+from ensemble_tagger.engine.lexicon import Lexicon
+from ensemble_tagger.engine.state import State, read_floats
+from ensemble_tagger.ensemble.base import Ensemble
+from ensemble_tagger.ensemble.members import HeldOut
+from ensemble_tagger.errors import ModelError
+from ensemble_tagger.taggers.base import clone
+from ensemble_tagger.taggers.options import OptionError
+from ensemble_tagger.taggers.training import TrainingSet
+
+_GROUPS = 3  # unknown words, rare ones, and the rest
+_GROUP_OF_FREQUENCY = np.array([0, 1, 1, 1, 2], np.int32)
+_SHRINKAGE = 5.0
+
+
+class StackingTagger(Ensemble):
+    """Learns how far to trust each member on unknown, rare and common words.
+
+    The default meta-learner is a logistic regression on each member's p and log p, with weights that all tags
+    share, shrunk toward a soft vote. It has too few weights to overfit, and its probabilities are calibrated.
+
+    estimator: a scikit-learn classifier to use instead, for analysis; such an ensemble cannot be saved
+    """
+
+    estimator: Any = None
+
+    def check_options(self) -> None:
+        super().check_options()
+        if self.estimator is not None and not hasattr(self.estimator, "fit"):
+            raise OptionError(
+                "the estimator must be a scikit-learn classifier, given in Python", ("estimator",)
+            )
+
+    def learn(self, data: TrainingSet) -> None:
+        self.lexicon_ = data.lexicon()
+        super().learn(data)
+
+    def combine(self, held_out: HeldOut) -> None:
+        opinions = [opinion.probabilities for opinion in held_out.opinions.values()]
+        groups = _groups(held_out.frequency)
+        self.estimator_ = None
+        if self.estimator is not None and len(np.unique(held_out.gold)) > 1:
+            self.estimator_ = clone(self.estimator).fit(self._table(opinions, groups), held_out.gold)
+        else:
+            self._use(_fit_weights(opinions, groups, held_out.gold, len(self.inventory.classes)))
+
+    def _use(self, weights: Floats) -> None:
+        self.weights_ = weights
+        self._blank = blank_scores(len(self.inventory.classes))
+
+    def probabilities(self, batch: Batch) -> Floats:
+        groups = _groups(self.lexicon_.evidence(batch).frequency)[batch.ids]
+        opinions = [member.scored(batch) for member in self.members_.values()]
+        if self.estimator_ is None:
+            return _blended(opinions, groups, self.weights_, self._blank)
+        rows = np.zeros((len(batch), self.width), np.float32)
+        if len(batch) and hasattr(self.estimator_, "predict_proba"):
+            rows[:, self.estimator_.classes_] = self.estimator_.predict_proba(self._table(opinions, groups))
+        elif len(batch):
+            rows[np.arange(len(batch)), self.estimator_.predict(self._table(opinions, groups))] = 1
+        return rows
+
+    def _table(self, opinions: Sequence[Floats], groups: Ints) -> Any:
+        return np.hstack(
+            [*(rows[:, : len(self.inventory.classes)] for rows in opinions), np.eye(_GROUPS)[groups]]
+        )
+
+    def get_state(self) -> State:
+        if self.estimator is not None:
+            raise ModelError(
+                "a stack with a scikit-learn estimator cannot be saved, since a model file holds no code"
+            )
+        return {**super().get_state(), "lexicon": self.lexicon_.get_state(), "weights": self.weights_}
+
+    def set_state(self, state: State) -> None:
+        super().set_state(state)
+        self.estimator_ = None
+        self.lexicon_ = Lexicon.from_state(
+            state["lexicon"], len(self.inventory.classes), self.inventory.language
+        )
+        self._use(read_floats(state, "weights", (len(self.members_), _GROUPS, 2)))
+
+
+def _groups(frequency: Ints) -> Ints:
+    return _GROUP_OF_FREQUENCY.take(frequency, mode="clip")
+
+
+def _blended(opinions: Sequence[Floats], groups: Ints, weights: Floats, blank: Floats) -> Floats:
+    scores = blank.repeat(len(groups), axis=0)
+    for rows, member_weights in zip(opinions, weights, strict=True):
+        blend.add_member(scores, rows, groups, member_weights)
+    return chain.softmax(scores)
+
+
+def _fit_weights(opinions: Sequence[Floats], groups: Ints, gold: Ints, tags: int) -> Floats:
+    """Maximum likelihood, with a penalty on the distance from a soft vote."""
+    from scipy.optimize import minimize
+
+    soft_vote = np.tile([1.0, 0.7], (len(opinions), _GROUPS, 1)) / len(opinions)
+    inputs = [(rows, np.log(rows + np.float32(blend.SMOOTHING))) for rows in opinions]
+    tokens, blank = np.arange(len(gold)), blank_scores(tags)
+
+    def loss(flat: Any) -> tuple[float, Any]:
+        weights = flat.reshape(soft_vote.shape)
+        errors = _blended(opinions, groups, weights.astype(np.float32), blank)
+        surprise = -np.log(errors[tokens, gold] + 1e-12, dtype=np.float64).sum()
+        errors[tokens, gold] -= 1
+        gradient = [
+            [np.bincount(groups, np.einsum("ij,ij->i", errors, rows), _GROUPS) for rows in pair]
+            for pair in inputs
+        ]
+        distance = weights - soft_vote
+        slope = np.swapaxes(gradient, 1, 2) + 2 * _SHRINKAGE * distance
+        return surprise + _SHRINKAGE * (distance**2).sum(), slope.ravel()
+
+    bounds = [(0, None)] * soft_vote.size  # no member is ever read backwards
+    best = minimize(
+        loss, soft_vote.ravel(), jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-6}
+    )
+    weights: Floats = best.x.reshape(soft_vote.shape).astype(np.float32)
+    return weights

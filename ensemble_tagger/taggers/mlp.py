@@ -1,0 +1,23 @@
+"""A CRF whose features pass through one small hidden layer."""
+
+from dataclasses import field
+from typing import Annotated, Literal
+
+from annotated_types import Interval
+
+from ensemble_tagger.engine.descent import CRF, Recipe
+from ensemble_tagger.taggers.linear import LinearTagger
+
+
+class MLPTagger(LinearTagger):
+    """A feed-forward network under a CRF. It learns feature combinations, so it errs unlike linear members.
+
+    algorithm: always "adagrad"
+    hidden: the number of hidden units
+    """
+
+    hidden: Annotated[int, Interval(ge=1, le=1024)] = 48
+    algorithm: Literal["adagrad"] = field(default="adagrad", kw_only=True)
+
+    def recipe(self) -> Recipe:
+        return Recipe(CRF, self.epochs, rate=0.05, dropout=self.dropout, margin=1.0, hidden=self.hidden)

@@ -1,0 +1,30 @@
+"""The feature templates of the feature-based backends. `engine.features` explains the notation."""
+
+_WORD = """
+    bias, word, shape, length, ambiguity, certainty, likeliest case, stem_tag, stem_ending, head_tag,
+    prefix1, prefix2, prefix3, prefix4, prefix5, suffix1, suffix2, suffix3, suffix4, suffix5, suffix6,
+"""
+_CONTEXT = """
+    word@-1, word@1, word@-2, word@2, ambiguity@-1, ambiguity@1, suffix3@-1, suffix3@1, case@-1 case case@1,
+    word@-1 word, word word@1, likeliest@-1 ambiguity, ambiguity likeliest@1, likeliest@1 likeliest@2,
+"""
+_INNER = "inner2, inner3,"
+
+TEMPLATES = {"full": _WORD + _INNER + _CONTEXT, "light": _WORD + _CONTEXT}
+
+# Added where the language has an analyser.
+_ANALYSES = """
+    analysis_tags, analysis_tag, analysis_affixes, analysis_stem, analysis_tags likeliest,
+    analysis_tag@-1, analysis_tag@1,
+"""
+# Added where tokens carry a label: the POS tag for a chunker, another tagger's answer for a hybrid.
+_LABELS = """
+    label, label word, label@-2, label@-1, label@1, label@2, label@-2 label@-1, label@-1 label, label label@1,
+    label@1 label@2, label@-2 label@-1 label, label@-1 label label@1, label label@1 label@2,
+    word@-1 label, label word@1, label@-1 word, word label@1,
+"""
+
+
+def template_names(size: str, analyses: bool, labels: bool) -> list[str]:
+    text = TEMPLATES[size] + _ANALYSES * analyses + _LABELS * labels
+    return [name.strip() for name in text.split(",")[:-1]]
