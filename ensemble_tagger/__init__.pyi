@@ -26,3 +26,5 @@ __version__: str
 from .language.language import Language as Language
 from .language.registry import load_language as load_language
 from .language.registry import register_language as register_language
+from .taggers.brill import BrillTagger as BrillTagger
+from .taggers.rules import RuleTagger as RuleTagger

@@ -79,6 +79,11 @@ class Language:
     def analyses_words(self) -> bool:
         return bool(self.morphology.stems or self.guess or self.patterns or self.analyser)
 
+    @property
+    def rule_text(self) -> str:
+        """The rule files as they were written."""
+        return "\n".join(text for name, text in self._files.items() if name.startswith("rules"))
+
     def respell_tags(self, tags: Iterable[str]) -> dict[str, str]:
         """Those of a corpus's tags that `ignore_tag_case` corrects, each with the tagset's spelling."""
         if not self._settings.get("ignore_tag_case"):

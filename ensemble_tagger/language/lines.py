@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ensemble_tagger.errors import LanguageError
 
 _FIELD = re.compile(r'(?P<comment>#.*)|("(?:[^"\\]|\\.)*"|“[^“”]+”)(:?)(?!\S)|\S+')
-_NEEDS_QUOTES = re.compile(r'^$|^[#"“]|[\s*]|:$')
+_NEEDS_QUOTES = re.compile(r'^$|^[#"“]|[\s*]|:$|^-.|.-$')
 
 
 class Quoted(str):

@@ -1,0 +1,150 @@
+"""The rule-based tagger: a language's analyses and rules, a corpus's lexicon, and tag-bigram rules."""
+
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Interval
+
+from ensemble_tagger import limits
+from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.jit import Floats, Ints
+from ensemble_tagger.engine.morphology import analyses
+from ensemble_tagger.engine.morphology_search import GUESS
+from ensemble_tagger.engine.rules import language_rules
+from ensemble_tagger.engine.state import State
+from ensemble_tagger.errors import DataError, ModelError
+from ensemble_tagger.language.language import Language
+from ensemble_tagger.language.registry import load_language
+from ensemble_tagger.language.rules import END, START, Condition, Rule
+from ensemble_tagger.taggers.rules_base import RuleBasedTagger
+from ensemble_tagger.taggers.rules_translation import Translation
+from ensemble_tagger.taggers.training import NO_TAG, Inventory, TrainingSet
+
+_SAME_TAGSET = 0.9  # the share of a corpus's tags that a tagset must have to count as the corpus's own
+_DOUBT = 3.0
+_POWER = 0.7  # two neighbours' evidence is not independent
+_LEAST_SURPRISE = 1.0
+
+
+class RuleTagger(RuleBasedTagger):
+    """Analyses and context rules from the language, a lexicon and affix guesser, and tag-bigram rules.
+
+    With a language it needs no training data.
+
+    tagset: which of the language's tagsets to answer in, where no corpus shows that
+    abstain: leave untagged the words that neither training nor the language knows
+    max_rules: the most tag-bigram rules to keep
+    """
+
+    tagset: str | None = None
+    abstain: bool = False
+    max_rules: Annotated[int, Interval(ge=0, le=limits.MAX_RULES)] = 500
+
+    def possible_tags(self, seen: list[str], language: Language) -> list[str]:
+        if not language.analyses_words:
+            if not seen:
+                raise DataError(
+                    "there are no tagged words to train on, and no language with a lexicon or affixes"
+                )
+            return seen
+        listed = language.tagsets[self._tagset_for(seen, language)]
+        # A few sentences do not show every tag that the language can give.
+        return (
+            sorted({*seen, *listed})
+            if sum(tag in listed for tag in seen) >= _SAME_TAGSET * len(seen)
+            else seen
+        )
+
+    @property
+    def inventory(self) -> Inventory:
+        """A language is enough, so `fit` may be left out."""
+        if not hasattr(self, "inventory_") and self.language is not None:
+            if not load_language(self.language).analyses_words:
+                raise ModelError("this RuleTagger's language has no lexicon or affixes: call fit first")
+            self.fit([], [])
+        return super().inventory
+
+    def learn(self, data: TrainingSet) -> None:
+        self.lexicon_ = data.lexicon()
+        self.translation_: Translation | None = None
+        if data.language.analyses_words:
+            seen = data.inventory.names[data.gold[data.gold != NO_TAG]].tolist()
+            self.translation_ = Translation.learn(data, self._tagset_for(seen, data.language))
+        self._adopt(bigram_rules(data, self.max_rules) if self.rules is None else None)
+
+    def decode(self, batch: Batch) -> Ints:
+        tags = super().decode(batch)
+        if not self.abstain:
+            return tags
+        unknown = self.lexicon_.evidence(batch).frequency == 0
+        if self.translation_:
+            unknown &= analyses(batch, self.inventory.language).sources == GUESS
+        return np.where(unknown[batch.ids], np.int32(NO_TAG), tags)
+
+    def get_state(self) -> State:
+        return {**super().get_state(), "translation": self.translation_ and self.translation_._asdict()}
+
+    def set_state(self, state: State) -> None:
+        super().set_state(state)
+        self.translation_ = None
+        if (language := self.inventory.language).analyses_words:
+            self.translation_ = Translation.from_state(state["translation"], language, self.width)
+            language_rules(language)  # built at loading, like the analyser
+
+    def _first_guess(self, batch: Batch) -> tuple[Floats, Ints]:
+        if self.translation_ is None:
+            return super()._first_guess(batch)
+        evidence, inventory = self.lexicon_.evidence(batch), self.inventory
+        combined = self.translation_.probabilities(
+            batch, inventory.language, evidence, len(inventory.classes)
+        )
+        return combined, np.arange(len(batch), dtype=np.int32)
+
+    def _tagset_for(self, seen: list[str], language: Language) -> str:
+        if self.tagset is not None:
+            return language.tagsets.check(self.tagset)
+        return language.tagsets.closest(seen) if seen else language.default_tagset
+
+
+def bigram_rules(data: TrainingSet, max_rules: int) -> list[Rule]:
+    """For each tag beside another, how much likelier it is there than anywhere; the most telling pairs."""
+    classes, size, found = data.inventory.classes, data.tag_count + 1, []
+    sequence = np.insert(data.gold, np.unique(data.batch.offsets), data.tag_count)
+    left, right = sequence[:-1], sequence[1:]
+    tagged = (left != NO_TAG) & (right != NO_TAG)
+    pairs = np.bincount(left[tagged] * size + right[tagged], minlength=size**2).reshape(size, size)
+    for offset, counts, edge in ((-1, pairs[:, :-1], START), (1, pairs.T[:, :-1], END)):
+        totals = counts.sum(axis=1, keepdims=True)
+        expected = totals * counts.sum(axis=0) / max(counts.sum(), 1)
+        ratios = (counts + _DOUBT) / (expected + _DOUBT)
+        surprise = (counts - expected) * np.log(ratios)
+        for neighbour, tag in np.argwhere(surprise > _LEAST_SURPRISE).tolist():
+            found.append(
+                (
+                    surprise[neighbour, tag],
+                    offset,
+                    neighbour,
+                    tag,
+                    ratios[neighbour, tag],
+                    counts[neighbour, tag] / totals[neighbour, 0],
+                    edge,
+                )
+            )
+    rules = []
+    for _, offset, neighbour, tag, ratio, probability, edge in sorted(
+        sorted(found, reverse=True)[:max_rules], key=lambda each: each[1:4]
+    ):
+        condition = Condition(
+            "tag", offset, offset, (classes[neighbour] if neighbour < len(classes) else edge,)
+        )
+        factor = float(f"{np.clip(ratio**_POWER, 0.001, 1000):.3g}")
+        rules.append(
+            Rule(
+                "prefer",
+                (classes[tag],),
+                (condition,),
+                factor=factor,
+                comment=f"probability {probability:.3f}",
+            )
+        )
+    return rules
