@@ -1,4 +1,8 @@
 from .corpus.corpus import Corpus as Corpus
+from .corpus.reading import SentenceReader as SentenceReader
+from .corpus.reading import read_corpus as read_corpus
+from .corpus.writing import SentenceWriter as SentenceWriter
+from .corpus.writing import write_corpus as write_corpus
 from .ensemble.members import fit_together as fit_together
 from .ensemble.stacking import StackingTagger as StackingTagger
 from .ensemble.voting import VotingTagger as VotingTagger

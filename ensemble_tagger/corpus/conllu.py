@@ -1,0 +1,247 @@
+"""CoNLL-U and CoNLL-X."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ensemble_tagger.corpus.flaws import excerpt
+from ensemble_tagger.corpus.sentence import Origin, Sentence
+from ensemble_tagger.corpus.shapes import NO_VALUE, cells_from_tags, checked, is_mostly, tags_from_cells
+from ensemble_tagger.corpus.source import Source
+from ensemble_tagger.errors import ConfigError, unknown_name
+from ensemble_tagger.language.written import WrittenWords
+
+ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
+WIDTH = 10
+UPOS_AND_FEATS = -1
+
+_COLUMNS = {"upos": UPOS, "xpos": XPOS, "upos+feats": UPOS_AND_FEATS, "feats": FEATS, "lemma": LEMMA}
+_COLUMNS |= {"deprel": DEPREL, "cpostag": UPOS, "postag": XPOS}
+_COLUMNS |= {str(index + 1): index for index in range(LEMMA, MISC)}
+_UNIVERSAL_TAGS = {"ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON"}
+_UNIVERSAL_TAGS |= {"PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"}
+_ID = re.compile(r"([0-9]{1,7})(?:([-.])([0-9]{1,7}))?")
+_FIRST_IDS = [str(number) for number in range(1, 1000)]
+_HEADS = {str(number): number for number in range(1000)}
+_CHUNK = re.compile(r"(?:^|\|)Chunk=([^|\r\n]+)")
+
+
+def recognise(source: Source) -> str | None:
+    rows = [line.split("\t") for line in source.head if not line.startswith("#")]
+    words = [row for row in rows if len(row) >= WIDTH and _ID.fullmatch(row[ID])]
+    if 2 * len(words) <= len(rows):
+        return None
+    universal = (
+        ".conllu" in source.name
+        or len(rows) < len(source.head)
+        or all(row[XPOS] == NO_VALUE for row in words)
+        or is_mostly(row[UPOS] in _UNIVERSAL_TAGS or row[UPOS] == NO_VALUE for row in words)
+    )
+    return "conllu" if universal else "conllx"
+
+
+def column_index(column: str | None, format: str) -> int:
+    if column is None:
+        return UPOS if format == "conllu" else XPOS
+    if column.lower() not in _COLUMNS:
+        raise ConfigError(unknown_name("CoNLL column", column, _COLUMNS))
+    return _COLUMNS[column.lower()]
+
+
+def _tag_column(source: Source, format: str) -> int:
+    column = column_index(source.column, format)
+    if source.column is not None or source.for_tagging:  # an empty column is then the one to fill
+        return column
+
+    def is_filled(index: int) -> bool:
+        rows = (line.split("\t") for line in source.sample if not line.startswith("#"))
+        return any(len(row) == WIDTH and row[index] not in (NO_VALUE, "") for row in rows)
+
+    return next(filter(is_filled, (column, UPOS, XPOS)), column)
+
+
+def read(source: Source, format: str) -> Iterator[Sentence]:
+    column = _tag_column(source, format)
+    for first, lines in source.paragraphs():
+        start, end = 0, len(lines) - lines[-1].isspace()
+        while start < end and lines[start].startswith("#"):
+            start += 1
+        # One split per sentence, then a slice per column, is several times faster than a split per line.
+        body = "\t".join(lines[start:end])
+        cells = body.split("\t")
+        rows: Sequence[int] = range(start, end)
+        numbers: Sequence[int] = range(first + start, first + end)
+        multiword: list[tuple[int, int, str]] = []
+        glued: list[int] = []
+        if len(cells) != WIDTH * len(rows) or cells[ID::WIDTH] != _FIRST_IDS[: len(rows)]:
+            rows, cells, multiword, glued = _read_line_by_line(source, first, lines)
+            numbers = [first + row for row in rows]
+        misc = cells[MISC::WIDTH]
+        if "SpaceAfter=No" in body:
+            glued = sorted(glued + [index for index, cell in enumerate(misc) if "SpaceAfter=No" in cell])
+        words = WrittenWords(cells[FORM::WIDTH], multiword, glued)
+        if "" in words:
+            raise source.error(numbers[words.index("")], "the word's column is empty")
+        heads = _read_heads(cells[HEAD::WIDTH])
+        chunks = None
+        if "Chunk=" in body:
+            chunks = [found[1] if found else "O" for found in map(_CHUNK.search, misc)]
+        yield Sentence(
+            words,
+            tags_from_cells(_read_tag_cells(cells, column)),
+            chunks,
+            heads,
+            cells[DEPREL::WIDTH] if heads else None,
+            origin=Origin(source.name, format, numbers, _Lines(lines, rows, column)),
+        )
+
+
+def _read_line_by_line(
+    source: Source, first: int, lines: list[str]
+) -> tuple[list[int], list[str], list[tuple[int, int, str]], list[int]]:
+    """Find the words among ranges, empty nodes and comments, or the line that is wrong."""
+    rows: list[int] = []
+    cells: list[str] = []
+    ranges: list[tuple[int, int, list[str]]] = []
+    for index, line in enumerate(lines):
+        if line.startswith("#") or line.isspace():
+            continue
+        row = line.split("\t")
+        if len(row) < WIDTH or "".join(row[WIDTH:]).strip():
+            raise source.error(first + index, f"{len(row)} tab-separated columns, not 10, in {excerpt(line)}")
+        identifier = _ID.fullmatch(row[ID])
+        if identifier is None:
+            raise source.error(first + index, f"{excerpt(row[ID])} is not a word's number")
+        if identifier[2] == "-":
+            ranges.append((len(rows), len(rows) + int(identifier[3]) - int(identifier[1]) + 1, row))
+        elif identifier[2] is None:
+            if rows and row[ID] == "1":
+                raise source.error(first + index, "a new sentence starts with no blank line before it")
+            rows.append(index)
+            cells += row[:WIDTH]
+    ranges = [(start, end, row) for start, end, row in ranges if start < end <= len(rows)]
+    glued = [end - 1 for _, end, row in ranges if "SpaceAfter=No" in row[MISC]]
+    return rows, cells, [(start, end, row[FORM]) for start, end, row in ranges], glued
+
+
+def _read_heads(cells: list[str]) -> list[int] | None:
+    try:
+        return list(map(_HEADS.__getitem__ if len(cells) < len(_HEADS) else int, cells)) or None
+    except (KeyError, ValueError):
+        return None
+
+
+def _read_tag_cells(cells: list[str], column: int) -> list[str]:
+    if column != UPOS_AND_FEATS:
+        return cells[column::WIDTH]
+    pairs = zip(cells[UPOS::WIDTH], cells[FEATS::WIDTH], strict=True)
+    return [upos if NO_VALUE in (upos, feats) else f"{upos}|{feats}" for upos, feats in pairs]
+
+
+def _tag_cells(sentence: Sentence, column: int) -> dict[int, list[str]]:
+    tags = cells_from_tags(sentence)
+    if column != UPOS_AND_FEATS:
+        return {column: tags}
+    parts = [tag.partition("|") for tag in tags]
+    return {UPOS: [part[0] for part in parts], FEATS: [part[2] or NO_VALUE for part in parts]}
+
+
+def _tree_cells(sentence: Sentence) -> dict[int, list[str]]:
+    cells = {HEAD: list(map(str, sentence.heads))} if sentence.heads else {}
+    return cells | ({DEPREL: checked(sentence, sentence.relations)} if sentence.relations else {})
+
+
+def _with_marks(misc: list[str], sentence: Sentence) -> list[str]:
+    """Put chunks, confidences and unknown-word marks into the MISC cells, in place of older ones."""
+    marks: dict[str, Sequence[str]] = {}
+    if sentence.chunks:
+        marks["Chunk"] = checked(sentence, sentence.chunks)
+    if sentence.confidences is not None:
+        marks["Confidence"] = sentence.mark_columns()["confidence"]
+    if sentence.unknown is not None:
+        marks["Unknown"] = ["Yes" if unknown else "" for unknown in sentence.unknown]
+    marked = []
+    for index, cell in enumerate(misc):
+        text = cell.rstrip("\r\n")
+        items = {item.partition("=")[0]: item for item in text.split("|")}
+        items |= {key: values[index] and f"{key}={values[index]}" for key, values in marks.items()}
+        kept = "|".join(item for item in items.values() if item not in ("", NO_VALUE))
+        marked.append((kept or NO_VALUE) + cell[len(text) :])
+    return marked
+
+
+def _has_marks(sentence: Sentence) -> bool:
+    return bool(sentence.chunks) or sentence.confidences is not None or sentence.unknown is not None
+
+
+@dataclass(slots=True)
+class _Lines:
+    """A sentence's lines as read, which it can be written back into."""
+
+    lines: list[str]
+    rows: Sequence[int]
+    column: int
+
+    def __call__(self, sentence: Sentence) -> str:
+        lines, rows = self.lines, self.rows
+        if not rows:
+            return "".join(lines)
+        changes = {FORM: checked(sentence, sentence.words)} | _tree_cells(sentence)
+        changes |= _tag_cells(sentence, self.column)
+        if isinstance(rows, range) and not _has_marks(sentence):
+            # Each line's last cell stays joined to the next line's first, hence the stride of nine.
+            cells = "".join(lines[rows.start :]).split("\t", MISC * len(rows))
+            for column, values in changes.items():
+                cells[column::MISC] = values
+            return "".join(lines[: rows.start]) + "\t".join(cells)
+        table = [lines[row].split("\t") for row in rows]
+        if _has_marks(sentence):
+            changes[MISC] = _with_marks([cells[MISC] for cells in table], sentence)
+        for column, values in changes.items():
+            for cells, value in zip(table, values, strict=True):
+                cells[column] = value
+        lines = lines[:]
+        for row, cells in zip(rows, table, strict=True):
+            lines[row] = "\t".join(cells)
+        return "".join(lines)
+
+
+def write(sentence: Sentence, number: int, column: str | None, format: str) -> str:
+    words = checked(sentence, sentence.words)
+    count = len(words)
+    columns = [[NO_VALUE] * count] * WIDTH
+    columns[ID] = _FIRST_IDS[:count] if count <= len(_FIRST_IDS) else list(map(str, range(1, count + 1)))
+    columns[FORM] = words
+    changes = _tree_cells(sentence) | _tag_cells(sentence, column_index(column, format))
+    for index, values in changes.items():
+        columns[index] = values
+    if format == "conllx":
+        columns[UPOS] = changes.get(UPOS) or columns[XPOS]
+        return "\n".join(map("\t".join, zip(*columns, strict=True))) + "\n\n"
+
+    written = words if isinstance(words, WrittenWords) else WrittenWords(words)
+    glued = set(written.glued)
+    inside = {index for start, end, _ in written.multiword for index in range(start, end)}
+    misc = columns[MISC] = [NO_VALUE] * count
+    for index in glued - inside:
+        misc[index] = "SpaceAfter=No"
+    if _has_marks(sentence):
+        columns[MISC] = _with_marks(misc, sentence)
+    lines = list(map("\t".join, zip(*columns, strict=True)))
+    for start, end, token in written.multiword:
+        spacing = "SpaceAfter=No" if end - 1 in glued else NO_VALUE
+        cells = [f"{start + 1}-{end}", *checked(sentence, [token]), *[NO_VALUE] * 7, spacing]
+        lines[start] = "\t".join(cells) + "\n" + lines[start]
+    text = " ".join((sentence.text or _spell(written)).split())
+    return f"# sent_id = {number}\n# text = {text}\n" + "\n".join(lines) + "\n\n"
+
+
+def _spell(words: WrittenWords) -> str:
+    """The text that the words were cut from."""
+    tokens, spaces = list(words), [" "] * len(words)
+    for index in words.glued:
+        spaces[index] = ""
+    for start, end, token in words.multiword:
+        tokens[start:end] = [token] + [""] * (end - start - 1)
+        spaces[start : end - 1] = [""] * (end - start - 1)
+    return "".join(map(str.__add__, tokens, spaces))

@@ -1,0 +1,75 @@
+"""The file formats by name, and telling them apart."""
+
+from collections.abc import Callable, Iterator
+from pathlib import PurePath
+from typing import NamedTuple
+
+from ensemble_tagger.corpus import columns, conllu, inline, jsonl, pairs, ssf, table, tokens
+from ensemble_tagger.corpus.sentence import Sentence
+from ensemble_tagger.corpus.source import Source
+from ensemble_tagger.errors import ConfigError, unknown_name
+from ensemble_tagger.files import FilePath
+
+
+class Format(NamedTuple):
+    """`read` takes the format's name too, and `write` the sentence's number, the tag column and the name."""
+
+    suffix: str
+    read: Callable[[Source, str], Iterator[Sentence]]
+    write: Callable[[Sentence, int, str | None, str], str]
+    header: Callable[[Sentence], str] | None = None
+
+
+FORMATS = {
+    "conllu": Format(".conllu", conllu.read, conllu.write),
+    "conllx": Format(".conll", conllu.read, conllu.write),
+    "tsv": Format(".tsv", columns.read, columns.write),
+    "columns": Format(".bio", columns.read, columns.write),
+    "slash": Format(".txt", inline.read, inline.write),
+    "underscore": Format(".pos", inline.read, inline.write),
+    "backslash": Format(".txt", inline.read, inline.write),
+    "pipe": Format(".txt", inline.read, inline.write),
+    "ssf": Format(".ssf", ssf.read, ssf.write),
+    "csv": Format(".csv", table.read, table.write, table.header),
+    "xlsx": Format(".xlsx", table.read, table.write, table.header),
+    "jsonl": Format(".jsonl", jsonl.read, jsonl.write),
+    "nltk": Format(".txt", pairs.read, pairs.write),
+    "tokens": Format(".tok", tokens.read, tokens.write),
+}
+RAW_FORMATS = ("text", "lines")
+
+_ALIASES = {"conll-u": "conllu", "conll-x": "conllx", "inline": "slash", "word/tag": "slash", "raw": "text"}
+
+
+def format_name(name: str, raw_too: bool = False) -> str:
+    valid = [*FORMATS, *(RAW_FORMATS if raw_too else ())]
+    known = _ALIASES.get(name.lower(), name.lower())
+    if known not in valid:
+        raise ConfigError(unknown_name("format", name, valid))
+    return known
+
+
+def format_for_path(path: FilePath) -> str | None:
+    """The format that a file's name suggests for writing it."""
+    suffix = PurePath(str(path).lower().removesuffix(".gz")).suffix
+    return next((name for name, format in FORMATS.items() if format.suffix == suffix), None)
+
+
+def recognise(source: Source) -> str:
+    """Name the format from the content; anything else is `text`.
+
+    Formats that prose can imitate are tried first on strong evidence. Weak evidence counts only where
+    the input has to be a corpus.
+    """
+    if source.is_workbook:
+        return "xlsx"
+    if not source.head:
+        return "text"
+    for distinctive in (conllu, ssf, jsonl, pairs):
+        if format := distinctive.recognise(source):
+            return str(format)
+    for surely in (True,) if source.for_tagging else (True, False):
+        for imitable in (table, inline, columns):
+            if format := imitable.recognise(source, surely):
+                return str(format)
+    return "text"

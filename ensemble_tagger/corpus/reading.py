@@ -1,0 +1,171 @@
+"""Reading corpora: whole, or a sentence at a time."""
+
+import glob
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ensemble_tagger import limits
+from ensemble_tagger.corpus.corpus import Corpus
+from ensemble_tagger.corpus.flaws import UNTAGGED, Flaws, excerpt
+from ensemble_tagger.corpus.formats import FORMATS, RAW_FORMATS, format_name, recognise
+from ensemble_tagger.corpus.sentence import Sentence
+from ensemble_tagger.corpus.source import Source
+from ensemble_tagger.errors import DataError
+from ensemble_tagger.files import FileOrStream, FilePath, name_of
+
+Files = FileOrStream | Iterable[FileOrStream]
+
+_NOT_DATA = re.compile(r"[.~]|(?:readme|licen[cs]e|contributing)\b|thumbs\.db|desktop\.ini", re.IGNORECASE)
+
+
+class SentenceReader:
+    """The sentences of one file or binary stream, in order and in constant memory. It can be read once.
+
+    A `Sentence` without words carries lines that lie between sentences or after the last, so that a
+    `SentenceWriter` can give the whole file back. An input `for_tagging` may lack tags, and may be raw
+    text: then `is_raw` is true and `blocks` gives its lines. Flaws are warned of at the end, unless the
+    caller collects them in `flaws`.
+    """
+
+    def __init__(
+        self,
+        file: FileOrStream,
+        format: str | None = None,
+        column: str | int | None = None,
+        encoding: str | None = None,
+        strict: bool = False,
+        for_tagging: bool = False,
+        flaws: Flaws | None = None,
+    ) -> None:
+        format = format and format_name(format, raw_too=for_tagging)
+        self._warns = flaws is None
+        column = None if column is None else str(column)
+        self._source = Source(file, column, encoding, for_tagging, flaws or Flaws(strict))
+        self.name = self._source.name
+        self.format = format or recognise(self._source)
+        if self._source.is_workbook and self.format != "xlsx":
+            raise DataError(f"{self.name} is a zip archive or Excel workbook, not {self.format}")
+        if self.is_raw and self._source.head and not for_tagging:
+            raise DataError(
+                f"{self.name} is in no tagged format that can be recognised; it starts with "
+                f"{excerpt(self._source.head[0])}. If it is tagged, give --format: {', '.join(FORMATS)}"
+            )
+
+    @property
+    def is_raw(self) -> bool:
+        return self.format in RAW_FORMATS
+
+    @property
+    def is_live(self) -> bool:
+        """Whether this is a pipe or terminal, whose sender may be waiting for each answer."""
+        return self._source.is_live
+
+    def blocks(self) -> Iterator[list[str]]:
+        """The input's lines, with their ends, in the groups that they arrive in."""
+        return self._source.blocks()
+
+    def __iter__(self) -> Iterator[Sentence]:
+        source = self._source
+        if self.is_raw:
+            return
+        wants_tags = not source.for_tagging and self.format != "tokens"
+        for sentence in FORMATS[self.format].read(source, self.format):
+            words, origin = sentence.words, sentence.origin
+            assert origin is not None
+            if len("".join(words)) > limits.MAX_TOKEN_CHARACTERS:
+                index = words.index(max(words, key=len))
+                if len(words[index]) > limits.MAX_TOKEN_CHARACTERS:
+                    limit = f"the limit of {limits.MAX_TOKEN_CHARACTERS:,} characters"
+                    raise DataError(f"{origin.place(index)}: {excerpt(words[index])} is longer than {limit}")
+            if wants_tags and None in sentence.tags:
+                for index, tag in enumerate(sentence.tags):
+                    if tag is None:
+                        source.flaws.add(UNTAGGED, origin.place(index), words[index])
+            yield sentence
+        if self._warns:
+            source.flaws.warn()
+
+    def batches(self, tokens: int = 50_000) -> Iterator[list[Sentence]]:
+        """Sentences in lists of about so many tokens, or of all that a waiting sender has sent."""
+        batch: list[Sentence] = []
+        size = 0
+        for sentence in self:
+            batch.append(sentence)
+            size += len(sentence.words) or 1
+            if size >= tokens or self._source.may_wait:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
+
+
+def corpus_files(paths: Files) -> list[FileOrStream]:
+    """Expand folders and globs into their files, in natural order (`2.txt` before `10.txt`)."""
+    if isinstance(paths, str | os.PathLike):
+        return [*_expand(paths)]
+    if hasattr(paths, "read"):
+        return [paths]  # type: ignore[list-item]
+    return [file for path in paths for file in corpus_files(path)]  # type: ignore[arg-type]
+
+
+def _expand(path: FilePath) -> list[Path]:
+    root = Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises for an unknown user)
+    if root.is_dir():
+        found = [
+            file
+            for file in root.rglob("*")
+            if file.is_file() and not any(map(_NOT_DATA.match, file.relative_to(root).parts))
+        ]
+    elif root.exists() or not glob.has_magic(str(root)):
+        return [root]
+    else:
+        matches = map(Path, glob.glob(str(root), recursive=True))  # noqa: PTH207 (it may be absolute)
+        found = [file for file in matches if file.is_file()]
+    if not found:
+        raise DataError(f"there are no files in {path}")
+    return sorted(found, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file)))
+
+
+def read_sentences(
+    paths: Files, format: str | None, column: str | int | None, encoding: str | None, flaws: Flaws
+) -> list[Sentence]:
+    """Every sentence of the files, the wordless ones included; having no other is an error."""
+    files = corpus_files(paths)
+    sentences = [
+        sentence for file in files for sentence in SentenceReader(file, format, column, encoding, flaws=flaws)
+    ]
+    if not any(sentence.words for sentence in sentences):
+        raise DataError(
+            f"there are no sentences in {', '.join(map(name_of, files)) or 'an empty list of files'}"
+        )
+    return sentences
+
+
+def read_corpus(
+    paths: Files,
+    format: str | None = None,
+    column: str | int | None = None,
+    encoding: str | None = None,
+    strict: bool = False,
+) -> Corpus:
+    """Read a file, folder, glob or binary stream, or a list of them, recognising each file's format.
+
+    Untagged and glued tokens are kept and summed up in one `DataWarning`, or refused if `strict`.
+    """
+    flaws = Flaws(strict)
+    corpus = Corpus.from_sentences(
+        sentence for sentence in read_sentences(paths, format, column, encoding, flaws) if sentence.words
+    )
+    tags: set[str | None] = set()
+    for index, sentence_tags in enumerate(corpus.tags):
+        tags.update(sentence_tags)
+        if len(tags) - (None in tags) > limits.MAX_TAGS:
+            examples = ", ".join(excerpt(tag) for tag in sentence_tags[:3] if tag)
+            raise DataError(
+                f"{corpus.place(index)}: by here there are more than {limits.MAX_TAGS:,} different tags, the "
+                f"limit ({examples}, ...). The column probably holds words or lemmas; choose it with --column"
+            )
+    flaws.warn()
+    return corpus

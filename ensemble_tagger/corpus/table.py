@@ -1,0 +1,204 @@
+"""CSV files and Excel sheets with one token a row."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import groupby, islice
+
+from ensemble_tagger import limits
+from ensemble_tagger.corpus import shapes
+from ensemble_tagger.corpus.flaws import GLUED, SKIPPED_SHEET, WORDLESS, excerpt
+from ensemble_tagger.corpus.sentence import Origin, Sentence
+from ensemble_tagger.corpus.source import Source
+from ensemble_tagger.corpus.table_layout import Layout, bare_layout, headed_layout, heading_key
+from ensemble_tagger.corpus.workbook import SHEET_START, as_csv
+from ensemble_tagger.errors import ConfigError, DataError, unknown_name
+
+Rows = list[list[str]]
+
+# A spreadsheet would run these as formulas. Numbers and bare signs are harmless.
+_FORMULA = re.compile(r"'*+(?:[=@].|[-+](?![0-9.,]*$|[-+]*$))", re.DOTALL)
+_LINE_BREAK = re.compile(r"[\r\n\0]")
+_NO_HEADER = "found no header row; name the columns word, tag and, if there is one, sentence"
+
+
+def as_text_cell(text: str) -> str:
+    """Put an apostrophe before what a spreadsheet would run. Our CSV reader takes it off again."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def _from_text_cell(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def recognise(source: Source, surely: bool) -> str | None:
+    declared = source.name.lower().removesuffix(".gz").endswith(".csv")
+    if layout := headed_layout(source.sample, declared):
+        below = [line for line in source.sample[layout.body_start :][:200] if line.strip()]
+        is_table = declared or not below or shapes.is_mostly(layout.delimiter in line for line in below)
+        return "csv" if is_table else None
+    if any("\t" in line for line in source.head):
+        return None
+    return "csv" if bare_layout(source.head, surely and not declared) else None
+
+
+def read(source: Source, format: str) -> Iterator[Sentence]:
+    if not source.is_workbook:
+        layout = headed_layout(source.sample, declared=True) or bare_layout(source.sample, surely=False)
+        if layout is None:
+            raise source.error(1, _NO_HEADER)
+        yield from _Table(source, source.name, "csv", layout).read(source.sample, source.lines())
+        return
+    found = False
+    for is_title, group in groupby(source.lines(), lambda line: line.startswith(SHEET_START)):
+        lines = list(group)
+        if is_title:
+            name = f"{source.name}[{lines[-1][1:].strip()}]"
+        elif layout := headed_layout(lines, declared=True) or bare_layout(lines, surely=True):
+            found = True
+            yield from _Table(source, name, "xlsx", layout).read(lines, iter(lines))
+        elif any(line.strip('",\r\n') for line in lines):
+            source.flaws.add(SKIPPED_SHEET, f"{name}:1", lines[0])
+    if not found:
+        raise DataError(f"{source.name}: {_NO_HEADER}")
+
+
+class _Table:
+    def __init__(self, source: Source, name: str, format: str, layout: Layout) -> None:
+        self.source, self.name, self.format, self.layout = source, name, format, layout
+        self.width = layout.width
+        if source.column is not None:
+            choices = {str(index + 1): index for index in range(self.width)}
+            choices |= {heading_key(heading): index for index, heading in enumerate(layout.header)}
+            if heading_key(source.column) not in choices:
+                raise ConfigError(f"{name}: {unknown_name('column', source.column, choices)}")
+            layout.roles["tag"] = choices[heading_key(source.column)]
+        elif "tag" not in layout.roles and not source.for_tagging:
+            headings = ", ".join(map(excerpt, layout.header[:12]))
+            raise self.error(layout.body_start, f"which of {headings} holds the tags? Name it with --column")
+
+    def error(self, line: int, message: str) -> DataError:
+        return DataError(f"{self.name}:{line}: {message}")
+
+    def read(self, sample: list[str], lines: Iterator[str]) -> Iterator[Sentence]:
+        layout = self.layout
+        titles = list(islice(lines, layout.body_start))[:-1]
+        by_id = "sentence" in layout.roles
+        # With neither ids nor empty rows, only punctuation can show where a sentence ends.
+        filled = [bool(line.strip(layout.delimiter + '" \r\n')) for line in sample[layout.body_start :]]
+        by_stops = not by_id and sum(is_filled for is_filled, _ in groupby(filled)) == 1
+        rows: Rows = []
+        numbers: dict[int, int] = {}  # the line number of each row that is a token
+        last_id, stopped, is_first = "", False, True
+        for number, row in self._rows(lines):
+            word, sentence_id = layout.cell(row, "word"), layout.cell(row, "sentence")
+            is_gap = row == layout.header or not "".join(row).strip()
+            is_stop = by_stops and (shapes.ends_sentence([word]) or (stopped and shapes.is_closer(word)))
+            new_id = sentence_id not in ("", last_id) and not is_gap
+            if numbers and (new_id if by_id else is_gap or (stopped and not is_stop)):
+                yield self._sentence(titles if is_first else None, rows, numbers)
+                rows, numbers, is_first = [], {}, False
+            if not is_gap and self._is_token(number, row):
+                numbers[len(rows)] = number
+            last_id, stopped = sentence_id if new_id else last_id, is_stop
+            rows.append(row)
+            if len(rows) > limits.MAX_SENTENCE_LINES:
+                raise self.source.endless_sentence(number - len(rows) + 1)
+        yield self._sentence(titles if is_first else None, rows, numbers)
+
+    def _rows(self, lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
+        layout, word = self.layout, self.layout.roles["word"]
+        quoting = csv.QUOTE_MINIMAL if layout.quoted else csv.QUOTE_NONE
+        reader = csv.reader(
+            lines, delimiter=layout.delimiter, quoting=quoting, strict=True, skipinitialspace=True
+        )
+        number = layout.body_start + 1
+        try:
+            for row in reader:
+                if len(row) == self.width + 1 and row[word : word + 2] == ["", ""] and row[-1]:
+                    row[word : word + 2] = [layout.delimiter]  # the word is a comma, typed without quotes
+                yield number, row
+                number = layout.body_start + reader.line_num + 1
+        except csv.Error as error:
+            raise self.error(number, f'{error}. A quotation mark that is a word is written """"') from error
+
+    def _is_token(self, number: int, row: list[str]) -> bool:
+        word, tag = self.layout.cell(row, "word"), self.layout.cell(row, "tag")
+        if _LINE_BREAK.search(word + tag):
+            raise self.error(number, 'a word or tag runs over several lines; is a " left open?')
+        is_glued = self.format == "csv" and any(map(str.strip, row[self.width :]))
+        if is_glued or (tag and not word.strip()):
+            text = self.layout.delimiter.join(row)
+            self.source.flaws.add(GLUED if is_glued else WORDLESS, f"{self.name}:{number}", text)
+        return bool(word.strip())
+
+    def _sentence(self, titles: list[str] | None, rows: Rows, numbers: dict[int, int]) -> Sentence:
+        def column(role: str) -> list[str]:
+            cells = [self.layout.cell(rows[index], role) for index in numbers]
+            return list(map(_from_text_cell, cells)) if self.format == "csv" else cells
+
+        chunks = column("chunk") if "chunk" in self.layout.roles else []
+        rewrite = partial(_rewrite, self.layout, self.format, titles, rows, list(numbers))
+        return Sentence(
+            column("word"),
+            [tag or None for tag in column("tag")],
+            [chunk or "O" for chunk in chunks] if any(chunks) else None,
+            origin=Origin(self.name, self.format, list(numbers.values()), rewrite),
+        )
+
+
+def _annotations(sentence: Sentence, format: str) -> dict[str, list[str]]:
+    _check(sentence, [tag for tag in sentence.tags if tag is not None])
+    columns = {"tag": [tag or "" for tag in sentence.tags]}
+    if sentence.chunks:
+        columns["chunk"] = _check(sentence, sentence.chunks)
+    return {role: _escape(cells, format) for role, cells in columns.items()} | sentence.mark_columns()
+
+
+def _check(sentence: Sentence, values: list[str]) -> list[str]:
+    return shapes.checked(sentence, values, _LINE_BREAK)
+
+
+def _escape(cells: list[str], format: str) -> list[str]:
+    return list(map(as_text_cell, cells)) if format == "csv" else cells
+
+
+def _rewrite(
+    layout: Layout,
+    format: str,
+    titles: list[str] | None,
+    rows: Rows,
+    tokens: Sequence[int],
+    sentence: Sentence,
+) -> str:
+    """`titles` are the lines above the header, given for a table's first sentence only."""
+    rows = [row[:] for row in rows]
+    added = []
+    for role, cells in _annotations(sentence, format).items():
+        if role not in layout.roles:
+            added.append(role)
+        column = layout.roles.get(role, layout.width + len(added) - 1)
+        for index, cell in zip(tokens, cells, strict=True):
+            rows[index] += [""] * (column + 1 - len(rows[index]))
+            rows[index][column] = cell
+    if titles is not None and layout.header:
+        rows.insert(0, layout.header + added)
+    if not layout.quoted:
+        return "".join([*(titles or []), *(layout.delimiter.join(row) + "\n" for row in rows)])
+    start = f"{SHEET_START}\n" if titles is not None and format == "xlsx" else ""
+    return "".join([start, *(titles or []), as_csv(rows, layout.delimiter)])
+
+
+def header(sentence: Sentence) -> str:
+    return as_csv([["sentence", "word", *_annotations(sentence, "xlsx")]])
+
+
+def write(sentence: Sentence, number: int, column: str | None, format: str) -> str:
+    for word in sentence.words:
+        if word != word.strip(" \t"):
+            raise shapes.cannot_hold(sentence, word, "spaces round a cell are padding")
+    words = _escape(_check(sentence, sentence.words), format)
+    return as_csv(
+        zip([str(number)] * len(words), words, *_annotations(sentence, format).values(), strict=True)
+    )

@@ -1,0 +1,93 @@
+"""Excel workbooks, which pass through the table reader and writer as CSV."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, BinaryIO
+
+from ensemble_tagger import limits
+from ensemble_tagger.errors import DataError
+
+MAGIC = b"PK\x03\x04"
+SHEET_START = "\f"  # XML cannot hold a form feed, so no cell is mistaken for this
+
+_MOST_ROWS = 1_048_576
+_PADDED_NUMBER = re.compile(r"(0+)(?:\.(0{1,30}))?")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def read_as_csv(chunks: Iterable[bytes], name: str) -> Iterator[list[str]]:
+    """Yield the rows of every sheet as lines of CSV, in blocks."""
+    packed = io.BytesIO()
+    for chunk in chunks:
+        if packed.write(chunk) and packed.tell() > limits.MAX_WORKBOOK_BYTES:
+            raise _too_large(name)
+    lines = (as_csv([row]) for row in _rows(packed, name))
+    yield from iter(lambda: list(islice(lines, 1_000)), [])
+
+
+def _too_large(name: str) -> DataError:
+    return DataError(f"{name} unpacks to more than the limit of {limits.MAX_WORKBOOK_BYTES:,} bytes")
+
+
+def _rows(packed: BinaryIO, name: str) -> Iterator[list[str]]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(packed) as archive:
+            if sum(member.file_size for member in archive.infolist()) > limits.MAX_WORKBOOK_BYTES:
+                raise _too_large(name)
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which we do not read
+            book = openpyxl.load_workbook(packed, read_only=True, data_only=True)
+        for sheet in book.worksheets:
+            yield [SHEET_START + re.sub('[,"]', " ", sheet.title)]
+            sheet.reset_dimensions()  # some programs state a wrong size
+            for row in islice(sheet.iter_rows(), _MOST_ROWS):
+                yield [_as_shown(cell) for cell in row[: limits.MAX_TABLE_COLUMNS]]
+    except DataError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise
+        raise DataError(f"{name} is a zip archive, but not a readable Excel workbook: {error}") from error
+
+
+def _as_shown(cell: Any) -> str:
+    """A cell's text as Excel shows it, so that 007 and 1.10 survive where a format pads them."""
+    if cell.value is None:
+        return ""
+    if isinstance(cell.value, bool):
+        return str(cell.value).upper()
+    if isinstance(cell.value, int | float) and (padded := _PADDED_NUMBER.fullmatch(cell.number_format)):
+        return f"{cell.value:0{len(padded[0])}.{len(padded[2] or '')}f}"
+    return str(cell.value).removesuffix(" 00:00:00") if cell.is_date else str(cell.value)
+
+
+def as_csv(rows: Iterable[Iterable[str]], delimiter: str = ",") -> str:
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def write_from_csv(text: str, stream: BinaryIO) -> None:
+    """Save CSV as a workbook in which every cell is text, never a number or a formula."""
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    sheet, number = book.active, 0
+    for row in csv.reader(io.StringIO(text, newline="")):
+        if row == [SHEET_START]:
+            sheet, number = book.create_sheet() if number else sheet, 0
+            continue
+        number += 1
+        if number > _MOST_ROWS:
+            raise DataError(f"a sheet holds at most {_MOST_ROWS:,} rows; write csv instead")
+        for column, value in enumerate(row, 1):
+            if _NOT_XML.search(value):
+                raise DataError(f"xlsx cannot hold {value!r}, as it has a control character; jsonl can")
+            if value:
+                cell = sheet.cell(number, column, value)
+                cell.data_type, cell.number_format = "s", "@"
+    book.save(stream)
