@@ -15,6 +15,7 @@ from .errors import ModelError as ModelError
 from .progress import show_progress as show_progress
 from .taggers.base import TaggedToken as TaggedToken
 from .taggers.base import Tagger as Tagger
+from .taggers.bigru import BiGRUTagger as BiGRUTagger
 from .taggers.crf import CRFTagger as CRFTagger
 from .taggers.hmm import HMMTagger as HMMTagger
 from .taggers.maxent import MaxEntTagger as MaxEntTagger
@@ -27,6 +28,7 @@ from .taggers.simple import SimpleTagger as SimpleTagger
 from .taggers.svm import SVMTagger as SVMTagger
 
 __version__: str
+from .analysis.explain import explain as explain
 from .language.language import Language as Language
 from .language.registry import load_language as load_language
 from .language.registry import register_language as register_language

@@ -11,6 +11,7 @@ import typer
 from typer.core import TyperGroup
 
 from ensemble_tagger import __version__
+from ensemble_tagger.cli import language
 from ensemble_tagger.cli.terminal import printable
 from ensemble_tagger.errors import DataWarning, EnsembleTaggerError
 from ensemble_tagger.progress import show_progress
@@ -64,6 +65,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add_typer(language.app)
 
 
 @app.callback()

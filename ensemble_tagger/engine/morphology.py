@@ -45,9 +45,13 @@ class Analysis(NamedTuple):
     tag: str
     source: str
 
+    def __str__(self) -> str:
+        tags = " -> ".join(dict.fromkeys([self.stem_tag, self.tag]))
+        return f"{' '.join(self.parts)}: {tags} ({self.source})"
+
 
 def analysis_keys(batch: Batch, language: Language) -> Keys:
-    """For each type: its set of tags with their source, its likeliest tag, its affix chain, its stem; or zeros."""
+    """For each type: its tags with their source, its likeliest tag, its affix chain, its stem; or zeros."""
     if not language.analyses_words:
         return np.zeros((len(batch.words), 4), np.uint64)
     return analyses(batch, language).keys
@@ -97,7 +101,7 @@ class Analyser:
             parts = ["".join(map(chr, texts[step, : steps[step, LENGTH]])) or letters.text[:-1]]
             while step:
                 side, written, replaced, _ = self._tables.affixes[steps[step, AFFIX]]
-                form = f"{replaced}>{written}" if replaced else written
+                form = f"{replaced}>{written}" if replaced and side != Side.COMPOUND else written
                 parts = [*parts, f"-{form}"] if side == Side.SUFFIX else [f"{form}-", *parts]
                 step = steps[step, PARENT]
             described.append(Analysis(tuple(parts), tags[stem_tag], tags[tag], SOURCES[sources[0]]))

@@ -45,9 +45,8 @@ def apply_rules(
     Unless they are empty, `allowed` limits changes, and `fired[step, token]` records what had an effect.
     """
     tag_count = factors.shape[1]
-    index, used, token_at = build_index(
-        ids, offsets, rows, options, first_weights, facts, fact_slots, fact_starts, fact_rows, tag_count, row_count, reach
-    )  # fmt: skip
+    tokens, tests = (ids, offsets, rows, options, first_weights), (facts, fact_slots, fact_starts, fact_rows)
+    index, used, token_at = build_index(*tokens, *tests, tag_count, row_count, reach)
     tags = np.empty(len(ids), np.int32)
     weights = np.empty((len(ids), OPTIONS), np.float32)
     for token in range(len(ids)):

@@ -13,9 +13,9 @@ from ensemble_tagger.engine.morphology_search import NO_TAG
 
 MAX_SLOTS = 3
 REACH = 3  # of any template
-# A template's slots are (column, first offset, last offset). The column indexes `features`, or is one of these.
+# A template's slots are (column, first offset, last offset). The column is of `features`, or one of these.
 TAG_COLUMN, UNUSED = -1, -2
-# Columns of a rule. Its values follow, one for each slot; a slot of tags has `EDGE_VALUE` beyond the sentence.
+# Columns of a rule. Its values follow, one a slot; a slot of tags has `EDGE_VALUE` beyond the sentence.
 TEMPLATE, FROM, TO, GOOD, BAD, VALUES = range(6)
 EDGE_VALUE, NO_VALUE = -2, -1
 

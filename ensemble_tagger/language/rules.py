@@ -22,7 +22,7 @@ _TEST = re.compile(r"([a-z]+)(?:\[([-+]?\d{1,4})(?:\.\.([-+]?\d{1,4}))?\])?")
 
 
 class Condition(NamedTuple):
-    """Holds where a token at an offset from `first` to `last` has one of the values, or, negated, none has."""
+    """Some token from offset `first` to `last` has one of the values or, if `negated`, none has."""
 
     test: str
     first: int
@@ -40,7 +40,7 @@ class Condition(NamedTuple):
 
 @dataclass(frozen=True)
 class Rule:
-    """Selects, removes or prefers `tags`, or changes them to `result`. A rule that was read keeps its `text`."""
+    """Selects, removes or prefers `tags`, or changes them to `result`. One that was read keeps its `text`."""
 
     action: str
     tags: tuple[str, ...]

@@ -9,6 +9,8 @@ from ensemble_tagger import limits
 from ensemble_tagger.errors import unknown_name
 from ensemble_tagger.language.tagset import UPOS
 
+CODE = r"^[A-Za-z][A-Za-z0-9_-]{0,34}$"
+
 
 def _check_expression(source: str) -> str:
     # Counted repeats are unrolled when they are compiled, so nested ones multiply.
@@ -56,7 +58,7 @@ class TagSettings(BaseModel):
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    code: Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,34}$")]
+    code: Annotated[str, Field(pattern=CODE)]
     name: str = ""
     description: str = ""
     tagsets: dict[TagName, dict[TagName, TagSettings]] = {}

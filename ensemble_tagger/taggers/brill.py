@@ -13,12 +13,11 @@ from ensemble_tagger.engine.rules_kernel import likeliest_options
 from ensemble_tagger.engine.state import State
 from ensemble_tagger.language.rules import Condition, Rule
 from ensemble_tagger.taggers.brill_templates import WordFeatures
-from ensemble_tagger.taggers.rules_base import RuleBasedTagger
+from ensemble_tagger.taggers.rules_base import LEAST_ODDS, RuleBasedTagger
 from ensemble_tagger.taggers.training import TrainingSet
 
-_NLTK_MOST_TOKENS = 30_000  # NLTK's trainer takes some ten seconds here, and more than linear time beyond
-_LEARNED_ODDS = 0.03
-_HARM = 1.5  # what an error that a rule makes costs, against 1 for one that it mends
+_NLTK_MOST_TOKENS = 30_000  # NLTK's trainer takes seconds up to here, and minutes on a large corpus
+_HARM = 2.0  # what an error that a rule makes costs, against 1 for one that it mends
 
 
 class BrillTagger(RuleBasedTagger):
@@ -44,7 +43,7 @@ class BrillTagger(RuleBasedTagger):
         batch, evidence = data.held_out()
         features = WordFeatures(batch, data.language, evidence.frequency)
         if self.algorithm_ == "indexed":
-            options, _ = likeliest_options(evidence.probabilities, _LEARNED_ODDS)
+            options, _ = likeliest_options(evidence.probabilities, LEAST_ODDS)
             self._adopt(self._learn_indexed(batch, features, options, data.gold))
         else:
             from ensemble_tagger.taggers.brill_nltk import as_rules, train

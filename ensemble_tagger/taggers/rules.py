@@ -10,20 +10,18 @@ from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.morphology import analyses
 from ensemble_tagger.engine.morphology_search import GUESS
-from ensemble_tagger.engine.rules import language_rules
+from ensemble_tagger.engine.rules import language_rules, language_start
 from ensemble_tagger.engine.state import State
 from ensemble_tagger.errors import DataError, ModelError
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.registry import load_language
-from ensemble_tagger.language.rules import END, START, Condition, Rule
+from ensemble_tagger.language.rules import Rule
 from ensemble_tagger.taggers.rules_base import RuleBasedTagger
+from ensemble_tagger.taggers.rules_bigrams import bigram_rules
 from ensemble_tagger.taggers.rules_translation import Translation
 from ensemble_tagger.taggers.training import NO_TAG, Inventory, TrainingSet
 
 _SAME_TAGSET = 0.9  # the share of a corpus's tags that a tagset must have to count as the corpus's own
-_DOUBT = 3.0
-_POWER = 0.7  # two neighbours' evidence is not independent
-_LEAST_SURPRISE = 1.0
 
 
 class RuleTagger(RuleBasedTagger):
@@ -81,6 +79,21 @@ class RuleTagger(RuleBasedTagger):
             unknown &= analyses(batch, self.inventory.language).sources == GUESS
         return np.where(unknown[batch.ids], np.int32(NO_TAG), tags)
 
+    def fired_rules(self, batch: Batch) -> list[list[Rule]]:
+        fired, language = super().fired_rules(batch), self.inventory.language
+        if self.translation_ is None:
+            return fired
+        written = language_rules(language).fired(batch, language_start(batch, language))
+        return [first + later for first, later in zip(written, fired, strict=True)]
+
+    def export_rules(self) -> str:
+        """The language's own rules come first, as comments: they belong in its folder, and use its tags."""
+        language = self.inventory.language
+        if self.translation_ is None or not language.rules:
+            return super().export_rules()
+        written = [f"The rules of the language '{language.code}':", *language.rule_text.split("\n")]
+        return "".join(f"#| {line}\n" for line in written) + super().export_rules()
+
     def get_state(self) -> State:
         return {**super().get_state(), "translation": self.translation_ and self.translation_._asdict()}
 
@@ -104,47 +117,3 @@ class RuleTagger(RuleBasedTagger):
         if self.tagset is not None:
             return language.tagsets.check(self.tagset)
         return language.tagsets.closest(seen) if seen else language.default_tagset
-
-
-def bigram_rules(data: TrainingSet, max_rules: int) -> list[Rule]:
-    """For each tag beside another, how much likelier it is there than anywhere; the most telling pairs."""
-    classes, size, found = data.inventory.classes, data.tag_count + 1, []
-    sequence = np.insert(data.gold, np.unique(data.batch.offsets), data.tag_count)
-    left, right = sequence[:-1], sequence[1:]
-    tagged = (left != NO_TAG) & (right != NO_TAG)
-    pairs = np.bincount(left[tagged] * size + right[tagged], minlength=size**2).reshape(size, size)
-    for offset, counts, edge in ((-1, pairs[:, :-1], START), (1, pairs.T[:, :-1], END)):
-        totals = counts.sum(axis=1, keepdims=True)
-        expected = totals * counts.sum(axis=0) / max(counts.sum(), 1)
-        ratios = (counts + _DOUBT) / (expected + _DOUBT)
-        surprise = (counts - expected) * np.log(ratios)
-        for neighbour, tag in np.argwhere(surprise > _LEAST_SURPRISE).tolist():
-            found.append(
-                (
-                    surprise[neighbour, tag],
-                    offset,
-                    neighbour,
-                    tag,
-                    ratios[neighbour, tag],
-                    counts[neighbour, tag] / totals[neighbour, 0],
-                    edge,
-                )
-            )
-    rules = []
-    for _, offset, neighbour, tag, ratio, probability, edge in sorted(
-        sorted(found, reverse=True)[:max_rules], key=lambda each: each[1:4]
-    ):
-        condition = Condition(
-            "tag", offset, offset, (classes[neighbour] if neighbour < len(classes) else edge,)
-        )
-        factor = float(f"{np.clip(ratio**_POWER, 0.001, 1000):.3g}")
-        rules.append(
-            Rule(
-                "prefer",
-                (classes[tag],),
-                (condition,),
-                factor=factor,
-                comment=f"probability {probability:.3f}",
-            )
-        )
-    return rules

@@ -41,8 +41,12 @@ class RuleBasedTagger(Tagger):
         return revised_probabilities(first, start.rows, start.options, start.weights, *outcome)
 
     def fired_rules(self, batch: Batch) -> list[list[Rule]]:
-        """For each token, the rules of `rules_` that had an effect on it."""
+        """For each token, the rules that had an effect on it."""
         return self.rule_set_.fired(batch, self._revise(batch)[1])
+
+    def export_rules(self) -> str:
+        """The text of a file for the option `rules`."""
+        return self.rule_text_
 
     def get_state(self) -> State:
         return {"lexicon": self.lexicon_.get_state(), "rules": self.rule_text_}
@@ -55,7 +59,7 @@ class RuleBasedTagger(Tagger):
             analyser(language)  # built now, so that the first text is no slower than the next
 
     def _adopt(self, rules: Iterable[Rule] | None = None) -> None:
-        """Use learned rules, or without them the user's. Both go through text, as those of a saved model do."""
+        """Use learned rules, or else the user's. Both go through text, as those of a saved model do."""
         if rules is not None:
             self._read_rules("\n".join(map(str, rules)), "learned rules")
         else:

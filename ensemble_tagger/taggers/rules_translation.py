@@ -80,7 +80,7 @@ def _declared(language: Language, tagset: str, classes: list[str]) -> Any:
 
 
 def _counted(data: TrainingSet, rows: Any, counted: Any, declared: Any) -> Any:
-    """Counts distinct words, and backs off from a subtag to its class of tags, and from that to the mapping."""
+    """Counts distinct words. A subtag backs off to the tags that translate alike, and they to the mapping."""
     tags, language = data.tag_count, data.language
     cells = np.unique((data.batch.ids.astype(np.int64) * declared.size + rows * tags + data.gold)[counted])
     counts = np.bincount(cells % declared.size, minlength=declared.size).reshape(declared.shape)
