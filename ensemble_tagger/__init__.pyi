@@ -1,4 +1,5 @@
 from .corpus.corpus import Corpus as Corpus
+from .corpus.datasets import load_dataset as load_dataset
 from .corpus.reading import SentenceReader as SentenceReader
 from .corpus.reading import read_corpus as read_corpus
 from .corpus.writing import SentenceWriter as SentenceWriter

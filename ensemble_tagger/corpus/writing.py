@@ -91,13 +91,18 @@ def write_corpus(
     write_sentences(list(corpus.sentences()), target, format, column)
 
 
+def output_format(target: FileOrStream, format: str | None) -> str:
+    """The format asked for, or else the one that the target's suffix suggests."""
+    chosen = format_name(format) if format else format_for_path(name_of(target))
+    if chosen is None:
+        raise ConfigError(f"say which format to write (--to): {', '.join(FORMATS)}")
+    return chosen
+
+
 def write_sentences(
     sentences: list[Sentence], target: FileOrStream, format: str | None = None, column: str | None = None
 ) -> None:
-    name = name_of(target)
-    format = format_name(format) if format else format_for_path(name)
-    if format is None:
-        raise ConfigError(f"the name {name} suggests no format; give one of {', '.join(FORMATS)}")
+    format = output_format(target, format)
     draft = io.BytesIO()
     # Other formats have headers and wrappers that belong to a whole file, not to any selection from it.
     with SentenceWriter(draft, format, column, keep_layout=format in _CONLL) as writer:
@@ -107,7 +112,7 @@ def write_sentences(
         _verify([sentence for sentence in sentences if sentence.words], data, format)
     if isinstance(target, str | os.PathLike):
         with atomic_write(target) as stream:
-            stream.write(gzip.compress(data, mtime=0) if name.endswith(".gz") else data)
+            stream.write(gzip.compress(data, mtime=0) if name_of(target).endswith(".gz") else data)
     else:
         target.write(data)
 
