@@ -35,3 +35,15 @@ from .language.registry import load_language as load_language
 from .language.registry import register_language as register_language
 from .taggers.brill import BrillTagger as BrillTagger
 from .taggers.rules import RuleTagger as RuleTagger
+from .analysis.metrics import Evaluation as Evaluation
+from .analysis.scores import paired_test as paired_test
+from .analysis.validation import compare as compare
+from .analysis.validation import cross_validate as cross_validate
+from .analysis.validation import evaluate as evaluate
+from .analysis.validation import learning_curve as learning_curve
+from .experiment.json_schema import json_schema as json_schema
+from .experiment.run import run as run
+from .experiment.starter import init_config as init_config
+from .experiment.cluster import use_cluster as use_cluster
+from .experiment.many_files import tag_folder as tag_folder
+from .experiment.streams import FileTagger as FileTagger

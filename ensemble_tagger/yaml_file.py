@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
@@ -71,6 +72,17 @@ class YamlFile:
         """The error to raise for a mistake found later, at a key path."""
         return self._error_at(self.line(*keys), message)
 
+    @contextmanager
+    def blame(
+        self, *keys: str | int, only: type[EnsembleTaggerError] = EnsembleTaggerError
+    ) -> Iterator[None]:
+        """Put the line of a key path before the message of any error that the block raises."""
+        try:
+            yield
+        except only as error:
+            error.args = self.error(keys, str(error)).args
+            raise
+
     def _error_at(self, line: int, message: str) -> EnsembleTaggerError:
         return self.error_type(f"{self.path}, line {line}: {message}")
 
@@ -94,7 +106,7 @@ class YamlFile:
             for event in yaml.parse(text, _LOADER):
                 depth += isinstance(event, yaml.CollectionStartEvent)
                 depth -= isinstance(event, yaml.CollectionEndEvent)
-                self._check_depth(depth, event.start_mark.line + 1)
+                self._check_depth(depth, event.start_mark.line + 1 if event.start_mark else 1)
             root: yaml.Node | None = yaml.compose(text, _LOADER)
         except yaml.MarkedYAMLError as error:
             raise self._syntax_error(error, text) from None

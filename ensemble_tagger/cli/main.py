@@ -11,7 +11,7 @@ import typer
 from typer.core import TyperGroup
 
 from ensemble_tagger import __version__
-from ensemble_tagger.cli import corpus, language
+from ensemble_tagger.cli import corpus, evaluate, experiment, language, tag
 from ensemble_tagger.cli.terminal import printable
 from ensemble_tagger.errors import DataWarning, EnsembleTaggerError
 from ensemble_tagger.progress import show_progress
@@ -65,6 +65,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add_typer(experiment.app)
+app.add_typer(tag.app)
+app.add_typer(evaluate.app)
 app.add_typer(corpus.app)
 app.add_typer(language.app)
 

@@ -17,3 +17,7 @@ EncodingOption = Annotated[
 StrictOption = Annotated[
     bool, typer.Option("--strict", help="Stop at an untagged or glued token instead of warning.")
 ]
+LanguageOption = Annotated[
+    str | None, typer.Option("--language", metavar="CODE", help="A language's code or folder.")
+]
+ScriptOption = Annotated[str | None, typer.Option("--script", help="wx, for words in WX notation.")]

@@ -1,0 +1,176 @@
+"""Scores kept sentence by sentence, which is all that intervals and significance tests need."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ensemble_tagger.analysis.tables import Table, Tabulated
+from ensemble_tagger.errors import DataError
+
+Floats = NDArray[np.float64]
+Interval = tuple[float, float] | tuple[None, None]
+
+RESAMPLES = 1000
+SHUFFLES = 10_000
+_DRAWS_AT_ONCE = 2_000_000
+
+
+class Ratio:
+    """A score as two counts for each sentence, such as right words and all words.
+
+    F1 is a ratio too: twice the right answers, over the answers plus the gold items. The numerator may
+    have several columns, whose totals are added without their signs, as calibration error needs.
+    """
+
+    def __init__(self, numerator: ArrayLike, denominator: ArrayLike) -> None:
+        self.denominator = np.asarray(denominator, dtype=np.float64)
+        self.numerator = np.asarray(numerator, dtype=np.float64).reshape(len(self.denominator), -1)
+
+    @property
+    def value(self) -> float | None:
+        """None where there was nothing to count."""
+        total = self.denominator.sum()
+        return float(np.abs(self.numerator.sum(axis=0)).sum() / total) if total else None
+
+    def resampled(self, weights: Floats) -> Floats:
+        """The score under each row of sentence weights."""
+        return divide(np.abs(weights @ self.numerator).sum(axis=1), weights @ self.denominator)
+
+
+def divide(numerator: Any, denominator: Any) -> Floats:
+    """Element by element, with NaN where the denominator is zero."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.asarray(np.divide(numerator, denominator), dtype=np.float64)
+
+
+def _batches(rounds: int, sentences: int) -> Iterator[int]:
+    step = max(1, _DRAWS_AT_ONCE // sentences)
+    return (min(step, rounds - done) for done in range(0, rounds, step))
+
+
+def bootstrap_weights(sentences: int, seed: int) -> Iterator[Floats]:
+    """How often each sentence is drawn in each resample, a bounded number of resamples at a time."""
+    random = np.random.default_rng(seed)
+    for rows in _batches(RESAMPLES, sentences):
+        draws = random.integers(sentences, size=(rows, sentences))
+        yield np.array([np.bincount(row, minlength=sentences) for row in draws], dtype=np.float64)
+
+
+def interval(samples: Floats) -> Interval:
+    """The middle 95% of the resamples in which the score is defined."""
+    defined = samples[~np.isnan(samples)]
+    if not len(defined):
+        return None, None
+    low, high = np.percentile(defined, [2.5, 97.5])
+    return float(low), float(high)
+
+
+class Scores(Tabulated, Mapping[str, float | None]):
+    """Named scores of one model on one corpus; the first is the main one. Every task's evaluation is one."""
+
+    def __init__(self, ratios: Mapping[str, Ratio], words: Sequence[Sequence[str]], seed: int = 0) -> None:
+        self.ratios = dict(ratios)
+        self.words = words
+        self.seed = seed
+        self.main = next(iter(ratios))
+
+    def __getitem__(self, name: str) -> float | None:
+        return self.ratios[name].value
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.ratios)
+
+    def __len__(self) -> int:
+        return len(self.ratios)
+
+    @property
+    def score(self) -> float:
+        """The main score."""
+        return self[self.main] or 0.0
+
+    @cached_property
+    def intervals(self) -> dict[str, Interval]:
+        """Each score's 95% bootstrap interval. Whole sentences are drawn, since their errors go together."""
+        samples = np.hstack(
+            [
+                [ratio.resampled(weights) for ratio in self.ratios.values()]
+                for weights in bootstrap_weights(len(self.words), self.seed)
+            ]
+        )
+        return dict(zip(self.ratios, map(interval, samples), strict=True))
+
+    def subset(self, sentences: Sequence[int]) -> "Scores":
+        """The same scores on some of the sentences."""
+        chosen = list(sentences)
+        ratios = {
+            name: Ratio(ratio.numerator[chosen], ratio.denominator[chosen])
+            for name, ratio in self.ratios.items()
+        }
+        return Scores(ratios, [self.words[index] for index in chosen], self.seed)
+
+    def counts(self) -> dict[str, int]:
+        return {"sentences": len(self.words), "tokens": sum(map(len, self.words))}
+
+    @property
+    def title(self) -> str:
+        return "Scores on " + ", ".join(
+            f"{n:,} {name.replace('_', ' ')}" for name, n in self.counts().items()
+        )
+
+    def summary(self) -> Table:
+        rows = [(name, value, *self.intervals[name]) for name, value in self.items()]
+        return Table(
+            self.title, ["score", "value", "low", "high"], rows, "Percent, with the 95% bootstrap interval."
+        )
+
+    def details(self) -> dict[str, Table]:
+        """Further tables, by the name that they are exported under."""
+        return {}
+
+    def to_dict(self, details: bool = True) -> dict[str, Any]:
+        """Everything as plain JSON, with the scores at the top level."""
+        tables = {name: table.to_records() for name, table in self.details().items()} if details else {}
+        return {**self, **self.counts(), "intervals": self.intervals, **tables}
+
+
+class Difference(NamedTuple):
+    """By how much one model's score is above another's, with the 95% interval and a two-sided p-value."""
+
+    difference: float
+    low: float | None
+    high: float | None
+    p_value: float
+
+
+def paired_test(first: Scores, second: Scores) -> Difference:
+    """Test whether two evaluations of the same sentences differ in their main score by more than chance.
+
+    This is approximate randomisation: if the two were equally good, swapping their answers on any
+    sentences would give as large a difference as often as not.
+    """
+    if first.main != second.main or list(map(len, first.words)) != list(map(len, second.words)):
+        raise DataError("a paired test needs two evaluations of the same sentences")
+    ours, theirs = first.ratios[first.main], second.ratios[first.main]
+    observed = first.score - second.score
+    samples = [
+        ours.resampled(weights) - theirs.resampled(weights)
+        for weights in bootstrap_weights(len(first.words), first.seed)
+    ]
+    p_value = (1 + _shuffles_as_far_apart(ours, theirs, abs(observed), first.seed)) / (1 + SHUFFLES)
+    low, high = interval(np.concatenate(samples))
+    return Difference(observed, low, high, p_value)
+
+
+def _shuffles_as_far_apart(first: Ratio, second: Ratio, distance: float, seed: int) -> int:
+    ours, theirs = (np.column_stack([ratio.numerator, ratio.denominator]) for ratio in (first, second))
+    gaps = (theirs - ours)[(theirs != ours).any(axis=1)]  # swapping equal answers changes nothing
+    random = np.random.default_rng(seed)
+    count = 0
+    for rows in _batches(SHUFFLES, len(gaps) + 1):
+        moved = random.integers(2, size=(rows, len(gaps)), dtype=np.uint8) @ gaps
+        differences = divide(*(ours.sum(axis=0) + moved).T) - divide(*(theirs.sum(axis=0) - moved).T)
+        count += int((np.abs(np.nan_to_num(differences)) >= distance - 1e-12).sum())
+    return count

@@ -1,0 +1,201 @@
+"""Measuring models: on a test set, by cross-validation, and as the training data grows."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+from ensemble_tagger.analysis.comparison import Comparison, LearningCurve
+from ensemble_tagger.analysis.members import Members
+from ensemble_tagger.analysis.metrics import Evaluation
+from ensemble_tagger.analysis.scores import Scores
+from ensemble_tagger.analysis.tasks import Task, task_of
+from ensemble_tagger.corpus.corpus import Corpus
+from ensemble_tagger.corpus.folds import fold_numbers
+from ensemble_tagger.engine.batch import Sentences
+from ensemble_tagger.errors import ConfigError, DataError
+from ensemble_tagger.language.registry import load_language
+from ensemble_tagger.progress import track
+from ensemble_tagger.taggers.base import Tagger
+from ensemble_tagger.taggers.registry import Spec, named_members
+
+Specs = Spec | Sequence[Spec] | Mapping[str, Spec]
+# A model's name, then ("member", name) or ("without", name) for the variants of an ensemble.
+Predictions = dict[tuple[str, ...], list[Any]]
+
+
+def evaluate(model: Tagger | Corpus, gold: Corpus, seed: int = 0) -> Scores:
+    """Score a fitted model, or a corpus that any tool has tagged, against the gold corpus."""
+    if isinstance(model, Corpus):
+        _check_same_words(model, gold)
+        return Evaluation(gold.words, gold.tags, model.tags, seed=seed)
+    task = task_of(model)
+    return task.score(gold, task.predict(model, gold), model.inventory.language, seed)
+
+
+def compare(
+    models: Mapping[str, Tagger | Corpus], gold: Corpus, *, leave_one_out: bool = False, seed: int = 0
+) -> Comparison:
+    """Score fitted models with their members, or tagged corpora, side by side.
+
+    `leave_one_out` also scores each ensemble without each member, which a loaded model cannot do.
+    """
+    if not models:
+        raise ConfigError("there is nothing to compare")
+    evaluations, members = {}, {}
+    for name, model in models.items():
+        if isinstance(model, Corpus):
+            evaluations[name] = evaluate(model, gold, seed)
+        else:
+            result = Trial(task_of(model), {name: model}, seed=seed).test({name: model}, gold, leave_one_out)
+            evaluations[name] = result.main
+            members |= result.members
+    if len({scores.main for scores in evaluations.values()}) > 1:
+        raise ConfigError("these models are for different tasks, so they cannot be compared")
+    return Comparison(evaluations, members)
+
+
+def cross_validate(
+    taggers: Specs,
+    corpus: Corpus,
+    folds: int = 5,
+    *,
+    shuffle: bool = False,
+    leave_one_out: bool = False,
+    seed: int = 0,
+    **fitting: Any,
+) -> Comparison:
+    """Predict each fold with taggers trained on the others, and score all the predictions together.
+
+    `taggers` is one spec or tagger, a list, or a dict by name. `dev` and `raw` go to `fit`.
+    """
+    return _trial(taggers, seed, fitting).cross_validate(corpus, folds, shuffle, leave_one_out)
+
+
+def learning_curve(
+    taggers: Specs,
+    train: Corpus,
+    test: Corpus,
+    shares: Iterable[float] = (0.125, 0.25, 0.5, 1.0),
+    *,
+    seed: int = 0,
+    **fitting: Any,
+) -> LearningCurve:
+    """Score taggers trained on each share of the training corpus, counted from its start."""
+    return _trial(taggers, seed, fitting).learning_curve(train, test, shares)
+
+
+def _trial(taggers: Any, seed: int, fitting: Mapping[str, Any]) -> "Trial":
+    if isinstance(taggers, Mapping):
+        taggers = [taggers] if "type" in taggers else list(taggers.items())
+    models = dict(named_members(taggers if isinstance(taggers, list | tuple) else [taggers]))
+    return Trial(task_of(next(iter(models.values()))), models, seed=seed, **fitting)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Unfitted models, always trained together so that the members which they share are trained once."""
+
+    task: Task
+    models: Mapping[str, Tagger]
+    dev: Corpus | None = None
+    raw: Sentences | None = None
+    seed: int = 0
+
+    def fit(self, train: Corpus) -> dict[str, Tagger]:
+        fitted = self.task.fit(list(self.models.values()), train, self.dev, self.raw)
+        return dict(zip(self.models, fitted, strict=True))
+
+    def test(self, fitted: Mapping[str, Tagger], gold: Corpus, leave_one_out: bool = False) -> Comparison:
+        return self._score(gold, self._predict(fitted, gold, leave_one_out))
+
+    def cross_validate(
+        self, corpus: Corpus, folds: int, shuffle: bool = False, leave_one_out: bool = False
+    ) -> Comparison:
+        from joblib import Parallel, delayed
+
+        held_out = split_folds(corpus, folds, self.seed if shuffle else None)
+        n_jobs = next(iter(self.models.values())).n_jobs
+        results = Parallel(n_jobs, prefer="threads", return_as="generator")(
+            delayed(self._predict_fold)(all_but(corpus, fold), corpus[fold], leave_one_out)
+            for fold in held_out
+        )
+        pooled: Predictions = defaultdict(lambda: [None] * len(corpus))
+        for predictions, fold in zip(
+            track(results, "Cross-validating", len(held_out)), held_out, strict=True
+        ):
+            for key, column in predictions.items():
+                for index, prediction in zip(fold, column, strict=True):
+                    pooled[key][index] = prediction
+        return self._score(corpus, pooled, held_out)
+
+    def learning_curve(self, train: Corpus, test: Corpus, shares: Iterable[float]) -> LearningCurve:
+        shares = list(shares)
+        if not shares or not all(0 < share <= 1 for share in shares):
+            raise ConfigError(f"a learning curve needs shares above 0 and at most 1, not {shares}")
+        parts = [train[:size] for size in sorted({max(1, round(share * len(train))) for share in shares})]
+        return LearningCurve(
+            {part.token_count: self.test(self.fit(part), test) for part in track(parts, "Learning curve")}
+        )
+
+    def _predict_fold(self, train: Corpus, test: Corpus, leave_one_out: bool) -> Predictions:
+        return self._predict(self.fit(train), test, leave_one_out)
+
+    def _predict(self, fitted: Mapping[str, Tagger], corpus: Corpus, leave_one_out: bool) -> Predictions:
+        predictions: Predictions = {}
+        for name, model in fitted.items():
+            predictions[name,] = self.task.predict(model, corpus)
+            members = self.task.members(model)
+            for member_name, member in members.items():
+                predictions[name, "member", member_name] = self.task.predict(member, corpus)
+                if leave_one_out and len(members) > 1 and (reduced := self.task.without(model, member_name)):
+                    predictions[name, "without", member_name] = self.task.predict(reduced, corpus)
+        return predictions
+
+    def _score(self, gold: Corpus, predictions: Predictions, folds: Sequence[list[int]] = ()) -> Comparison:
+        languages = {name: load_language(model.language) for name, model in self.models.items()}
+        groups: dict[tuple[str, ...], dict[str, Scores]] = defaultdict(dict)
+        for key, column in predictions.items():
+            groups[key[:-1]][key[-1]] = self.task.score(gold, column, languages[key[0]], self.seed)
+        members = {
+            name: Members(scores, groups[name, "member"], groups[name, "without"])
+            for name, scores in groups[()].items()
+            if groups[name, "member"]
+        }
+        return Comparison(groups[()], members, folds)
+
+
+def split_folds(corpus: Corpus, folds: int, seed: int | None = None) -> list[list[int]]:
+    """The sentences of each fold: contiguous unless there is a seed, with duplicates on one side."""
+    if folds < 2:
+        raise ConfigError(f"cross-validation needs at least 2 folds, not {folds}")
+    order = list(range(len(corpus)))
+    if seed is not None:
+        random.Random(seed).shuffle(order)
+    held_out = defaultdict(list)
+    for index, number in zip(order, fold_numbers([corpus.words[at] for at in order], folds), strict=True):
+        held_out[number].append(index)
+    if len(held_out) < 2:
+        raise DataError("cross-validation needs at least 2 different sentences")
+    return list(map(sorted, held_out.values()))
+
+
+def all_but(corpus: Corpus, fold: Iterable[int]) -> Corpus:
+    return corpus[sorted(set(range(len(corpus))) - set(fold))]
+
+
+def _check_same_words(tagged: Corpus, gold: Corpus) -> None:
+    for index, (ours, theirs) in enumerate(zip(tagged.words, gold.words, strict=False)):
+        for position, (word, gold_word) in enumerate(zip_longest(ours, theirs)):
+            if word != gold_word:
+                places = (
+                    side.place(index, min(position, len(side.words[index]) - 1)) for side in (tagged, gold)
+                )
+                found = ("a sentence end" if each is None else repr(each) for each in (word, gold_word))
+                raise DataError("the words differ: {0} has {2} where {1} has {3}".format(*places, *found))
+    if len(tagged) != len(gold):
+        raise DataError(
+            f"the tagged corpus has {len(tagged):,} sentences, but the gold one has {len(gold):,}"
+        )
