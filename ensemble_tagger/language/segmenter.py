@@ -1,8 +1,9 @@
 """Raw text to sentences of words, cut as a training corpus was."""
 
+import operator
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from itertools import chain, compress, count
 from typing import Any, Self
 
 from ensemble_tagger.errors import LanguageError, ModelError
@@ -11,8 +12,9 @@ from ensemble_tagger.language.language import NO_LANGUAGE, Language, Tokenizer
 from ensemble_tagger.language.multiword import Multiwords
 from ensemble_tagger.language.phrases import Joiner, Phrases
 from ensemble_tagger.language.sentences import SentenceEnds, Word
-from ensemble_tagger.language.spacing import as_written
+from ensemble_tagger.language.spacing import as_written, letters_meet
 from ensemble_tagger.language.tokenizer import learn_holds
+from ensemble_tagger.language.written import WrittenWords
 
 # Text with no terminators must not make one endless sentence: past this many words, a line's end ends it.
 WRAPPED_SENTENCE_WORDS = 500
@@ -83,11 +85,26 @@ class Segmenter:
         if len(sentences[-1]) > (WRAPPED_SENTENCE_WORDS if words else 0):
             sentences.append([])
 
-    def split_sentence(self, line: str) -> list[Word]:
+    def split_sentence(self, line: str, offset: int = 0) -> list[Word]:
         """The words of a line that is known to be one sentence."""
         if self.language.tokenizer:
-            return list(chain.from_iterable(_own_sentences(self.language.tokenizer, line, 0)))
-        return list(self._finish(self._cut(line, 0).words))
+            return list(chain.from_iterable(_own_sentences(self.language.tokenizer, line, offset)))
+        return list(self._finish(self._cut(line, offset).words))
+
+    def written(self, sentence: Sequence[Word], text: str, offset: int = 0) -> WrittenWords:
+        """A sentence's words with their spacing and multiword tokens, from a text that starts at this offset."""
+        words, starts, ends = zip(*sentence, strict=True)
+        glued = list(compress(count(), map(operator.ge, ends, starts[1:])))
+        multiword: list[tuple[int, int, str]] = []
+        for at in glued:
+            if ends[at] > starts[at + 1] or (
+                letters_meet(*words[at : at + 2]) and not self.language.tokenizer
+            ):
+                first = multiword.pop()[0] if multiword and multiword[-1][1] == at + 1 else at
+                multiword.append((first, at + 2, text[starts[first] - offset : ends[at + 1] - offset]))
+        if text[ends[-1] - offset : ends[-1] - offset + 1].strip():
+            glued.append(len(words) - 1)
+        return WrittenWords(words, multiword, glued)
 
     def _cut(self, line: str, offset: int) -> Cut:
         cut = self._cutter.cut(line, offset)

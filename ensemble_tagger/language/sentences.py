@@ -58,7 +58,8 @@ class SentenceEnds:
         start = end = 0
         for at in candidates:
             word = words[at][0]
-            if at < end:
+            inside_token = at + 1 < len(words) and words[at + 1][1] < words[at][2]
+            if at < end or inside_token:
                 continue
             if starts_word(word):
                 ends = self._period_ends(word, words[at + 1][0] if at + 1 < len(words) else None)

@@ -77,9 +77,7 @@ def _tokens(sentence: WrittenWords, glued: set[int]) -> list[tuple[str, tuple[st
         else:
             # Words that touch letter to letter are one token, though no range says so.
             end = at + 1
-            while (
-                end - 1 in glued and end < len(sentence) and _letters_meet(sentence[end - 1], sentence[end])
-            ):
+            while end - 1 in glued and end < len(sentence) and letters_meet(sentence[end - 1], sentence[end]):
                 end += 1
             form = "".join(sentence[at:end])
         tokens.append((form, tuple(sentence[at:end]), end - 1 in glued and end < len(sentence)))
@@ -87,5 +85,5 @@ def _tokens(sentence: WrittenWords, glued: set[int]) -> list[tuple[str, tuple[st
     return tokens
 
 
-def _letters_meet(left: str, right: str) -> bool:
-    return bool(starts_word(left[-1]) and starts_word(right))
+def letters_meet(left: str, right: str) -> bool:
+    return bool(starts_word(right) and starts_word(left[-1]))

@@ -1,0 +1,102 @@
+"""The `tag` command."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ensemble_tagger.cli.options import ColumnOption, EncodingOption, StrictOption
+from ensemble_tagger.errors import ConfigError
+
+app = typer.Typer()
+
+
+@app.command()
+def tag(
+    model: Annotated[Path, typer.Argument(help="A model file.", metavar="MODEL")],
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(help="Files, folders or globs; standard input if omitted or -.", metavar="[FILE]..."),
+    ] = None,
+    to: Annotated[
+        str | None, typer.Option(help="The output's format. A corpus keeps its own; other text gives tsv.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write this file instead of standard output.")
+    ] = None,
+    out_dir: Annotated[
+        Path | None, typer.Option(help="Write one file for each input, skipping those that are up to date.")
+    ] = None,
+    in_place: Annotated[
+        bool, typer.Option("--in-place", help="Replace each input, or let --output be an input.")
+    ] = False,
+    format: Annotated[
+        str | None,
+        typer.Option(
+            help="The input's format: text, lines (a sentence a line), tokens (the same, already cut into "
+            "words) or a corpus format. Text and corpora are recognised if omitted."
+        ),
+    ] = None,
+    lexicon: Annotated[
+        Path | None, typer.Option(help="A file of words, each followed by the tags that it may take.")
+    ] = None,
+    keep_tags: Annotated[
+        bool, typer.Option("--keep-tags", help="Keep the input's tags, and fill in only the missing ones.")
+    ] = False,
+    confidence: Annotated[
+        bool, typer.Option("--confidence", help="Add each tag's probability, and mark unknown words.")
+    ] = False,
+    script: Annotated[str | None, typer.Option(help="wx, for text in WX notation.")] = None,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(help="Spread the files over this Dask scheduler's workers.", metavar="ADDRESS"),
+    ] = None,
+    column: ColumnOption = None,
+    encoding: EncodingOption = None,
+    strict: StrictOption = False,
+) -> None:
+    """Tag raw text or corpus files."""
+    files = files or ["-"]
+    if out_dir and output:
+        raise ConfigError("give either --output or --out-dir")
+    if in_place and (out_dir or scheduler):
+        raise ConfigError("--in-place cannot go with --out-dir or --scheduler")
+    if "-" in files and (out_dir or scheduler or (in_place and not output)):
+        raise ConfigError("--out-dir, --in-place and --scheduler need files, not standard input")
+
+    from ensemble_tagger.corpus.reading import corpus_files
+    from ensemble_tagger.experiment.streams import FileTagger
+    from ensemble_tagger.files import FileOrStream, protect_inputs
+
+    tagger = FileTagger(
+        model,
+        format=format,
+        to=to,
+        column=column,
+        encoding=encoding,
+        strict=strict,
+        lexicon=lexicon,
+        keep_tags=keep_tags,
+        confidence=confidence,
+        script=script,
+    )
+    if out_dir:
+        from ensemble_tagger.experiment.many_files import tag_folder
+
+        written, skipped = tag_folder(tagger, files, out_dir, scheduler)
+        print(f"{len(written):,} tagged, {len(skipped):,} already up to date", file=sys.stderr)
+        return
+    inputs = corpus_files([sys.stdin.buffer if file == "-" else file for file in files])
+    target: FileOrStream = sys.stdout.buffer if output is None or str(output) == "-" else output
+    if in_place and not output:
+        for file in inputs:
+            tagger.tag(file, file, overwrite_input=True)
+    elif scheduler:
+        from ensemble_tagger.experiment.many_files import tag_on_cluster
+
+        tag_on_cluster(tagger, files, target, scheduler)
+    else:
+        if target is not output:
+            protect_inputs("/dev/stdout", inputs)  # `>> FILE` would feed the output back in for ever
+        tagger.tag(inputs, target, overwrite_input=in_place)

@@ -1,0 +1,190 @@
+"""Tagging many files: resumably into a folder, and on a cluster."""
+
+import glob
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields
+from functools import lru_cache
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from joblib import Parallel, delayed
+
+from ensemble_tagger import __version__
+from ensemble_tagger.corpus.flaws import Flaws
+from ensemble_tagger.corpus.formats import FORMATS, format_name
+from ensemble_tagger.corpus.reading import corpus_files
+from ensemble_tagger.errors import ConfigError, DataError
+from ensemble_tagger.experiment.cluster import use_cluster
+from ensemble_tagger.experiment.journal import Journal
+from ensemble_tagger.experiment.streams import FileTagger, Tagged, reading, suffix_of
+from ensemble_tagger.files import FileOrStream, FilePath
+from ensemble_tagger.progress import track
+from ensemble_tagger.taggers.base import Tagger
+
+_ERRORS_SHOWN = 10
+
+
+class FolderReport(NamedTuple):
+    """The outputs that a run wrote, and those that it found up to date."""
+
+    written: list[Path]
+    skipped: list[Path]
+
+
+class _Job(NamedTuple):
+    """A `FileTagger` in a form that is cheap to send, and that changes whenever its results might."""
+
+    options: str
+    digests: tuple[str, ...]
+
+    @classmethod
+    def of(cls, tagger: FileTagger) -> "_Job":
+        if isinstance(tagger.model, Tagger):
+            raise ConfigError("tagging many files needs the model's file: save the model, and give its path")
+        options = {field.name: getattr(tagger, field.name) for field in fields(tagger)}
+        for name in ("model", "lexicon"):
+            if isinstance(options[name], str | os.PathLike):
+                options[name] = str(Path(options[name]).absolute())
+        if isinstance(options["lexicon"], Mapping):
+            options["lexicon"] = dict(options["lexicon"])
+        return cls(json.dumps(options, default=sorted), (__version__, *map(_digest, tagger.own_files)))
+
+
+def _digest(path: FilePath) -> str:
+    with reading(path), Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@lru_cache(maxsize=1)
+def _tagger_of(job: _Job) -> FileTagger:
+    """A worker opens the model once for all of its files."""
+    return FileTagger(**json.loads(job.options))
+
+
+def tag_folder(
+    tagger: FileTagger, inputs: FilePath | Iterable[FilePath], folder: FilePath, scheduler: str | None = None
+) -> FolderReport:
+    """Tag each input into a file of its own under `folder`, unless that is up to date.
+
+    An input that cannot be tagged does not stop the others; it is named in a `DataError` at the end.
+    """
+    folder = Path(folder)
+    job = _Job.of(tagger)
+    sources = _plan(tagger, [inputs] if isinstance(inputs, str | os.PathLike) else inputs, folder)
+    stamps = {name: _stamp(job, source) for name, source in sources.items()}
+    journal = Journal(folder)
+    due = [name for name in sources if not journal.has(name, stamps[name])]
+    failures = {}
+    if due:
+        _ = _tagger_of(job).annotator  # a wrong model or lexicon is one mistake, not one for each file
+        tasks = [delayed(_tag_one)(job, sources[name].absolute(), folder.absolute(), name) for name in due]
+        with use_cluster(scheduler):
+            journal.forget(due)
+            results = Parallel(return_as="generator_unordered", batch_size=1)(tasks)
+            for name, outcome in track(results, "Tagging", total=len(due)):
+                if isinstance(outcome, Flaws):
+                    journal.record(name, stamps[name])
+                    outcome.warn()
+                else:
+                    failures[name] = outcome
+        _remove_drafts({(folder / name).parent for name in due})
+    if failures:
+        messages = [failures[name] for name in due if name in failures][:_ERRORS_SHOWN]
+        raise DataError(
+            "\n  ".join([f"{len(failures):,} of {len(sources):,} files were not tagged:", *messages])
+        )
+    return FolderReport(
+        [folder / name for name in due], [folder / name for name in sorted({*sources} - {*due})]
+    )
+
+
+def _tag_one(job: _Job, source: Path, folder: Path, name: str) -> tuple[str, Flaws | str]:
+    """Give the output's name, and the input's flaws or why it could not be tagged."""
+    tagger, target = _tagger_of(job), folder / name
+    flaws = Flaws(tagger.strict)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        tagger.write(tagger.read(source, flaws), target, [source])
+    except (DataError, ConfigError, OSError) as error:
+        return name, str(error) if str(source) in str(error) else f"{source}: {error}"
+    return name, flaws
+
+
+def _remove_drafts(folders: Iterable[Path]) -> None:
+    """A process that was killed, in this run or an earlier one, could not remove its own."""
+    for folder in folders:
+        for draft in folder.glob(f".*.{'[0-9a-f]' * 8}.part"):
+            draft.unlink(missing_ok=True)
+
+
+def _stamp(job: _Job, source: Path) -> str:
+    with reading(source):
+        status = source.stat()
+    return hashlib.sha256(json.dumps([job, status.st_size, status.st_mtime_ns]).encode()).hexdigest()[:32]
+
+
+def _plan(tagger: FileTagger, inputs: Iterable[FilePath], folder: Path) -> dict[str, Path]:
+    """Each output's name within the folder, and its input."""
+    sources: dict[str, Path] = {}
+    for source, relative in _found(inputs, folder.resolve()):
+        name = _output_name(relative, tagger.to)
+        if sources.setdefault(name, source).resolve() != source.resolve():
+            raise DataError(
+                f"{sources[name]} and {source} would both be written to {folder / name}. "
+                "Rename one, or give a folder that holds both"
+            )
+    read = {Path(file).resolve() for file in (*sources.values(), *tagger.own_files)}
+    for name in sources:
+        if (folder / name).resolve() in read:
+            raise DataError(f"{folder / name} is also an input; choose another folder")
+    return sources
+
+
+def _found(inputs: Iterable[FilePath], folder: Path) -> Iterator[tuple[Path, Path]]:
+    """Each file, with its path below the folder that it was found in. Earlier outputs are no inputs."""
+    for given in inputs:
+        root = Path(os.path.expanduser(given))  # noqa: PTH111 (pathlib's raises for an unknown user)
+        files = [Path(str(file)) for file in corpus_files(given)]
+        if files == [root]:
+            root = root.parent
+        elif not root.is_dir():
+            root = Path(*takewhile(lambda part: not glob.has_magic(part), root.parts))
+        holds_outputs = root.resolve() in folder.parents
+        for file in files:
+            if not (holds_outputs and folder in file.resolve().parents):
+                yield file, file.relative_to(root)
+
+
+def _output_name(relative: Path, to: str | None) -> str:
+    """The input's name, with the suffix of the format that was asked for."""
+    name = relative.as_posix()
+    if to is None:
+        return name
+    packed = ".gz" if name.lower().endswith(".gz") else ""
+    return name[: len(name) - len(suffix_of(name) + packed)] + FORMATS[format_name(to)].suffix + packed
+
+
+def tag_on_cluster(
+    tagger: FileTagger, inputs: Iterable[FilePath], output: FileOrStream, scheduler: str
+) -> None:
+    """`FileTagger.tag`, with each file tagged whole by a worker and sent back."""
+    job, files = _Job.of(tagger), corpus_files(inputs)
+
+    def batches() -> Iterator[Tagged]:
+        tasks = [delayed(_read_whole)(job, Path(str(file)).absolute()) for file in files]
+        for tagged, flaws in Parallel(return_as="generator", batch_size=1)(tasks):
+            yield from tagged
+            flaws.warn()
+
+    with use_cluster(scheduler):
+        tagger.write(batches(), output, files)
+
+
+def _read_whole(job: _Job, source: Path) -> tuple[list[Tagged], Flaws]:
+    tagger = _tagger_of(job)
+    flaws = Flaws(tagger.strict)
+    return list(tagger.read(source, flaws)), flaws

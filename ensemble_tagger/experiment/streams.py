@@ -1,0 +1,203 @@
+"""Tagging files and streams, in order and in constant memory."""
+
+import gzip
+import os
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from itertools import count
+from pathlib import Path, PurePath
+from typing import Any, BinaryIO, NamedTuple
+
+from ensemble_tagger.corpus.flaws import Flaws
+from ensemble_tagger.corpus.formats import RAW_FORMATS, format_for_path, format_name
+from ensemble_tagger.corpus.reading import Files, SentenceReader, corpus_files
+from ensemble_tagger.corpus.sentence import Sentence
+from ensemble_tagger.corpus.writing import SentenceWriter
+from ensemble_tagger.errors import ConfigError, DataError
+from ensemble_tagger.experiment.annotator import Annotator
+from ensemble_tagger.experiment.lexicon_file import read_lexicon
+from ensemble_tagger.experiment.raw_text import raw_batches
+from ensemble_tagger.files import FileOrStream, FilePath, atomic_write, name_of, protect_inputs
+from ensemble_tagger.progress import track
+from ensemble_tagger.taggers.base import Tagger
+from ensemble_tagger.taggers.guidance import UserLexicon
+from ensemble_tagger.taggers.model_file import load
+
+_UNTAGGED_FORMATS = (*RAW_FORMATS, "tokens")
+_HOLD_CONFIDENCE = ("conllu", "tsv", "columns", "csv", "xlsx", "jsonl")
+
+
+class Tagged(NamedTuple):
+    """A batch of sentences, the name and format of their input, and about how many of its bytes they took."""
+
+    sentences: list[Sentence]
+    name: str
+    format: str
+    size: int
+
+
+@dataclass(frozen=True)
+class FileTagger:
+    """Tags raw text and corpus files. The options are those of the `tag` command.
+
+    model: a fitted tagger, or the path of its file
+    format: of the input: `text`, `lines`, `tokens` or a corpus format; recognised if None
+    to: of the output; by default what its name suggests, else the input's, else `tsv`
+    lexicon: words with the tags that they may take, or the path of such a list
+    keep_tags: keep the input's tags, and let them guide their neighbours
+    confidence: add each tag's probability, and whether training lacked the word
+    script: `wx` for text in WX notation
+    """
+
+    model: Tagger | FilePath
+    _: KW_ONLY
+    format: str | None = None
+    to: str | None = None
+    column: str | None = None
+    encoding: str | None = None
+    strict: bool = False
+    lexicon: UserLexicon | FilePath | None = None
+    keep_tags: bool = False
+    confidence: bool = False
+    script: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.format:
+            format_name(self.format, raw_too=True)
+        if self.to:
+            self._check_room(format_name(self.to))
+
+    @cached_property
+    def annotator(self) -> Annotator:
+        tagger = self.model if isinstance(self.model, Tagger) else load(self.model)
+        if self.script:
+            tagger = tagger.with_script(self.script)
+        lexicon = self.lexicon
+        if not (lexicon is None or isinstance(lexicon, Mapping)):
+            lexicon = read_lexicon(lexicon, tagger.inventory.classes)
+        return Annotator(tagger, lexicon, self.keep_tags, self.confidence)
+
+    @property
+    def own_files(self) -> list[FilePath]:
+        """The model's and the lexicon's files, which no output may replace."""
+        return [part for part in (self.model, self.lexicon) if isinstance(part, str | os.PathLike)]
+
+    def tag(self, inputs: Files, output: FileOrStream, *, overwrite_input: bool = False) -> None:
+        """Tag files, folders, globs or binary streams, one after another, into one path or binary stream.
+
+        A path is replaced only on success, and only if it is no input or `overwrite_input` allows it.
+        """
+        files = corpus_files(inputs)
+        flaws = Flaws(self.strict)
+        self.write(
+            (batch for file in files for batch in self.read(file, flaws)), output, files, overwrite_input
+        )
+        flaws.warn()
+
+    def read(self, file: FileOrStream, flaws: Flaws) -> Iterator[Tagged]:
+        """One input's sentences with their new annotations, a batch at a time."""
+        annotator, position = self.annotator, 0
+        with _opened(file) as stream:
+            reader = SentenceReader(
+                stream, self.format, self.column, self.encoding, for_tagging=True, flaws=flaws
+            )
+            for batch in (
+                raw_batches(reader, stream, annotator.segmenter) if reader.is_raw else reader.batches()
+            ):
+                annotator.annotate(batch)
+                before, position = position, stream.tell() if stream.seekable() else 0
+                yield Tagged(batch, reader.name, reader.format, position - before)
+
+    def write(
+        self,
+        batches: Iterable[Tagged],
+        output: FileOrStream,
+        inputs: list[FileOrStream],
+        overwrite_input: bool = False,
+    ) -> None:
+        """Write what `read` gives for these inputs."""
+        size = sum(map(size_of, inputs))
+        with ExitStack() as stack:
+            stream: Any = output
+            if isinstance(output, str | os.PathLike):
+                protect_inputs(output, self.own_files if overwrite_input else [*self.own_files, *inputs])
+                stream = stack.enter_context(atomic_write(output))
+                if name_of(output).lower().endswith(".gz"):
+                    stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
+            if not any(map(_is_terminal, [*inputs, output])):  # where a bar would be mixed up with the text
+                batches = stack.enter_context(closing(_with_bar(batches, size)))
+            writer = None
+            for batch in batches:
+                if batch.sentences and writer is None:
+                    format = self._output_format(batch, name_of(output))
+                    writer = stack.enter_context(SentenceWriter(stream, format, self.column))
+                if writer:
+                    writer.write(batch.sentences)
+
+    def _output_format(self, first: Tagged, output_name: str) -> str:
+        if self.to:
+            return self.to
+        format = "tsv" if first.format in _UNTAGGED_FORMATS else first.format
+        if suffix_of(output_name) not in (suffix_of(first.name), ".txt"):  # .txt may hold anything
+            format = format_for_path(output_name) or format
+        return self._check_room(format)
+
+    def _check_room(self, format: str) -> str:
+        if format == "tokens":
+            raise ConfigError("the format tokens has no room for tags; try --to tsv")
+        if self.confidence and format not in _HOLD_CONFIDENCE:
+            raise ConfigError(
+                f"the format {format} has no room for confidences; give --to one of {', '.join(_HOLD_CONFIDENCE)}"
+            )
+        return format
+
+
+def suffix_of(name: str) -> str:
+    return PurePath(name.lower().removesuffix(".gz")).suffix
+
+
+def size_of(file: FileOrStream) -> int:
+    """A file's size, or 0 for a pipe. It also finds a missing file before hours are spent on others."""
+    if isinstance(file, str | os.PathLike):
+        with reading(file):
+            return Path(file).stat().st_size
+    try:
+        return os.fstat(file.fileno()).st_size
+    except OSError:
+        return 0
+
+
+def _is_terminal(file: FileOrStream) -> bool:
+    return not isinstance(file, str | os.PathLike) and file.isatty()
+
+
+@contextmanager
+def reading(path: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise DataError(f"cannot read {path}: {error.strerror}") from error
+
+
+@contextmanager
+def _opened(file: FileOrStream) -> Iterator[BinaryIO]:
+    if not isinstance(file, str | os.PathLike):
+        yield file
+        return
+    with reading(file):
+        stream = Path(file).open("rb")  # noqa: SIM115
+    with stream:
+        yield stream
+
+
+def _with_bar(batches: Iterable[Tagged], size: int) -> Generator[Tagged, None, None]:
+    """Pass the batches on, under a bar that counts hundredths of `size` bytes, or pulses if that is 0."""
+    steps = track(count(), "Tagging", total=100 if size else None)
+    shown, done = next(steps), 0
+    for batch in batches:
+        yield batch
+        done += batch.size
+        while size and shown < 100 * done // size:
+            shown = next(steps)
