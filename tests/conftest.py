@@ -81,3 +81,17 @@ def cli():
         return subprocess.run(command, input=input, capture_output=True, encoding="utf-8", **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def language_folder(tmp_path_factory):
+    """`language_folder("guess: [NOUN]", lexicon="a DET")` writes a folder for the language `xx`."""
+
+    def write(settings="", **lists):
+        folder = tmp_path_factory.mktemp("language")
+        (folder / "language.yaml").write_text(f"code: xx\n{settings}", encoding="utf-8")
+        for name, text in lists.items():
+            (folder / f"{name}.txt").write_text(text, encoding="utf-8")
+        return folder
+
+    return write
