@@ -47,3 +47,6 @@ from .experiment.starter import init_config as init_config
 from .experiment.cluster import use_cluster as use_cluster
 from .experiment.many_files import tag_folder as tag_folder
 from .experiment.streams import FileTagger as FileTagger
+from .analysis.audit import audit as audit
+from .analysis.review import review as review
+from .analysis.search import search as search

@@ -11,7 +11,7 @@ import typer
 from typer.core import TyperGroup
 
 from ensemble_tagger import __version__
-from ensemble_tagger.cli import corpus, evaluate, experiment, language, tag
+from ensemble_tagger.cli import corpus, evaluate, experiment, language, review, serve, tag
 from ensemble_tagger.cli.terminal import printable
 from ensemble_tagger.errors import DataWarning, EnsembleTaggerError
 from ensemble_tagger.progress import show_progress
@@ -70,6 +70,8 @@ app.add_typer(tag.app)
 app.add_typer(evaluate.app)
 app.add_typer(corpus.app)
 app.add_typer(language.app)
+app.add_typer(review.app)
+app.add_typer(serve.app)
 
 
 @app.callback()

@@ -1,0 +1,86 @@
+"""Word and tag patterns in tagged text."""
+
+import fnmatch
+import functools
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ensemble_tagger.corpus.corpus import Corpus
+from ensemble_tagger.corpus.sentence import Sentence
+from ensemble_tagger.errors import ConfigError
+from ensemble_tagger.language.language import NO_LANGUAGE
+
+Test = Callable[[str], bool]
+
+
+class Match(NamedTuple):
+    """`words[start:end]` of the sentence numbered `sentence`, from 0. `place` is its file and line."""
+
+    sentence: int
+    start: int
+    end: int
+    words: list[str]
+    tags: Sequence[str | None]
+    place: str
+
+
+def search(
+    corpus: Corpus | Iterable[Sentence], pattern: str, *, ignore_case: bool = False
+) -> Iterator[Match]:
+    """Yield each run of words that fits the pattern.
+
+    A pattern has one `word`, `/TAG` or `word/TAG` for each word. In either part `*` stands for any text and
+    `|` separates alternatives; a backslash makes the next character ordinary.
+
+    >>> corpus = Corpus([["We", "book", "a", "book"]], [["PRON", "VERB", "DET", "NOUN"]])
+    >>> [match.words[match.start : match.end] for match in search(corpus, "a|the b*/NOUN")]
+    [['a', 'book']]
+    """
+    if not pattern.strip():
+        raise ConfigError("the pattern is empty; an example is '/DET * book*/NOUN'")
+    items = [_parse_item(item, ignore_case) for item in _split(pattern.strip(), r"\s") if item]
+    return _matches(corpus.sentences() if isinstance(corpus, Corpus) else corpus, items)
+
+
+def _matches(sentences: Iterable[Sentence], items: list[tuple[Test, Test]]) -> Iterator[Match]:
+    for number, sentence in enumerate(sentences):
+        words, tags = sentence.words, sentence.tags
+        starts: Iterable[int] = range(len(words) - len(items) + 1)
+        for offset, (word_fits, tag_fits) in enumerate(items):
+            starts = [
+                at for at in starts if word_fits(words[at + offset]) and tag_fits(tags[at + offset] or "")
+            ]
+        for start in starts:
+            place = sentence.origin.place(start) if sentence.origin else f"sentence {number + 1}"
+            yield Match(number, start, start + len(items), words, tags, place)
+
+
+def _split(text: str, separator: str) -> list[str]:
+    """Split where the separator has no backslash before it. The parts keep their backslashes."""
+    parts = [""]
+    for piece in re.findall(r"\\.|.", text, re.DOTALL):
+        if re.fullmatch(separator, piece):
+            parts.append("")
+        else:
+            parts[-1] += piece
+    return parts
+
+
+def _parse_item(item: str, ignore_case: bool) -> tuple[Test, Test]:
+    word, tag, *more = [*_split(item, "/"), ""]
+    if len(more) > 1 or not (word or tag):
+        raise ConfigError(f"cannot read '{item}' as word/TAG; write \\/ for a slash within a word or tag")
+    return _test(word or "*", NO_LANGUAGE.fold if ignore_case else NO_LANGUAGE.normalise), _test(
+        tag or "*", str
+    )
+
+
+def _test(alternatives: str, normalise: Callable[[str], str]) -> Test:
+    def literal(text: str) -> str:
+        return re.sub(r"[*?[]", r"[\g<0>]", normalise(re.sub(r"\\(.)", r"\1", text)))
+
+    # fnmatch's expressions cannot backtrack exponentially, however many stars there are.
+    globs = ("*".join(map(literal, _split(option, r"\*"))) for option in _split(alternatives, r"\|"))
+    expression = re.compile("|".join(map(fnmatch.translate, globs)))
+    return functools.lru_cache(100_000)(lambda text: expression.match(normalise(text)) is not None)

@@ -1,0 +1,141 @@
+"""The corpus tools: `review`, `audit` and `search`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ensemble_tagger.cli.corpus import Corpora
+from ensemble_tagger.cli.options import ColumnOption, EncodingOption, FormatOption, LanguageOption
+from ensemble_tagger.cli.terminal import printable
+
+app = typer.Typer()
+
+Top = Annotated[int, typer.Option(min=0, help="How many to give; 0 for all.")]
+Context = Annotated[int, typer.Option(min=0, help="How many words to show on each side.")]
+_DOUBTFUL_BELOW = 0.9
+
+
+def input_files(names: list[str]) -> list[Any]:
+    from ensemble_tagger.corpus.reading import corpus_files
+
+    return corpus_files([sys.stdin.buffer if name == "-" else name for name in names])
+
+
+def _print_row(*cells: str) -> None:
+    print("\t".join(printable(" ".join(cell.split())) for cell in cells))
+
+
+def _in_context(words: Sequence[str], tags: Sequence[str | None], start: int, end: int, context: int) -> str:
+    found = " ".join(f"{words[at]}/{tags[at]}" if tags[at] else words[at] for at in range(start, end))
+    return " ".join([*words[max(0, start - context) : start], f"«{found}»", *words[end : end + context]])
+
+
+@app.command()
+def review(
+    model: Annotated[Path, typer.Argument(help="A model file.", metavar="MODEL")],
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(help="Raw text or corpora; standard input if omitted.", metavar="[FILE]..."),
+    ] = None,
+    top: Top = 20,
+    to: Annotated[
+        str | None, typer.Option(help="Write the sentences in this corpus format, to correct them.")
+    ] = None,
+    format: FormatOption = None,
+    encoding: EncodingOption = None,
+) -> None:
+    """List the sentences whose correction would help a model most."""
+    from ensemble_tagger.analysis.review import priorities
+    from ensemble_tagger.corpus.flaws import Flaws
+    from ensemble_tagger.corpus.writing import output_format, write_sentences
+    from ensemble_tagger.errors import DataError
+    from ensemble_tagger.experiment.streams import FileTagger
+
+    to = to and output_format(sys.stdout.buffer, to)
+    tagger, flaws = FileTagger(model, format=format, encoding=encoding, confidence=True), Flaws()
+    batches = (batch for file in input_files(files or ["-"]) for batch in tagger.read(file, flaws))
+    sentences = [sentence for batch in batches for sentence in batch.sentences if sentence.words]
+    flaws.warn()
+    if not sentences:
+        raise DataError("there are no sentences to review")
+    worth = priorities([each.words for each in sentences], [each.confidences or () for each in sentences])
+    order = sorted(range(len(sentences)), key=lambda index: -worth[index])[: top or None]
+    if to:
+        for index in order:
+            sentences[index].confidences = sentences[index].unknown = None
+        write_sentences([sentences[index] for index in order], sys.stdout.buffer, to)
+        return
+    for index in order:
+        sentence = sentences[index]
+        shown = (
+            f"«{word}/{tag or ''}»" if confidence < _DOUBTFUL_BELOW else word
+            for word, tag, confidence in zip(
+                sentence.words, sentence.tags, sentence.confidences or (), strict=True
+            )
+        )
+        _print_row(f"sentence {index + 1}", f"{worth[index]:.3f}", " ".join(shown))
+
+
+@app.command()
+def audit(
+    corpora: Corpora,
+    top: Top = 50,
+    tagger: Annotated[
+        str, typer.Option(help="The preset or backend that gives the second opinion.")
+    ] = "fast",
+    language: LanguageOption = None,
+    folds: Annotated[int, typer.Option(min=2, help="More are slower and a little surer.")] = 10,
+    context: Context = 5,
+    format: FormatOption = None,
+    column: ColumnOption = None,
+    encoding: EncodingOption = None,
+) -> None:
+    """List the tags of a corpus that are likeliest to be wrong."""
+    from ensemble_tagger.analysis.audit import audit as find_suspects
+    from ensemble_tagger.corpus.reading import read_corpus
+    from ensemble_tagger.taggers.registry import make_tagger
+
+    untrained = make_tagger(tagger, language=language)
+    corpus = read_corpus(input_files(corpora), format, column, encoding)
+    suspects = find_suspects(corpus, untrained, folds)
+    for suspect in suspects[: top or None]:
+        index, start = suspect.sentence, suspect.position
+        shown = _in_context(corpus.words[index], corpus.tags[index], start, start + 1, context)
+        _print_row(suspect.place, f"{suspect.tag} → {suspect.suggestion}", f"{suspect.odds:,.0f}:1", shown)
+    print(f"The tagger disagrees on {len(suspects):,} of {corpus.token_count:,} tokens.", file=sys.stderr)
+
+
+@app.command()
+def search(
+    pattern: Annotated[
+        str,
+        typer.Argument(
+            metavar="PATTERN", help="A word, /TAG or word/TAG for each word: '/DET * book*/NOUN|VERB'."
+        ),
+    ],
+    corpora: Corpora,
+    ignore_case: Annotated[
+        bool, typer.Option("--ignore-case", "-i", help="In words; never in tags.")
+    ] = False,
+    count: Annotated[bool, typer.Option("--count", help="Print only the number of matches.")] = False,
+    context: Context = 5,
+    format: FormatOption = None,
+    column: ColumnOption = None,
+    encoding: EncodingOption = None,
+) -> None:
+    """Show in context the words and tags that fit a pattern."""
+    from ensemble_tagger.analysis.search import search as find_matches
+    from ensemble_tagger.corpus.reading import SentenceReader
+
+    readers = (SentenceReader(file, format, column, encoding) for file in input_files(corpora))
+    matches = find_matches(
+        (sentence for reader in readers for sentence in reader), pattern, ignore_case=ignore_case
+    )
+    if count:
+        print(sum(1 for _ in matches))
+        return
+    for match in matches:
+        _print_row(match.place, _in_context(match.words, match.tags, match.start, match.end, context))

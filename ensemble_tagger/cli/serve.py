@@ -1,0 +1,58 @@
+"""The `serve` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ensemble_tagger.cli.options import ColumnOption, EncodingOption, FormatOption, LanguageOption
+from ensemble_tagger.errors import import_extra
+
+app = typer.Typer()
+
+
+@app.command()
+def serve(
+    model: Annotated[
+        Path | None, typer.Argument(help="A model file. By default, the project's last.")
+    ] = None,
+    project: Annotated[Path, typer.Option(help="The file that keeps the corrections.")] = Path(
+        "review.sqlite"
+    ),
+    corpus: Annotated[
+        list[Path] | None, typer.Option(help="A corpus that retraining learns from too. May be repeated.")
+    ] = None,
+    tags: Annotated[str, typer.Option(help="Tags to offer, with spaces between them.")] = "",
+    language: LanguageOption = None,
+    tagger: Annotated[str | None, typer.Option(help="What to retrain. By default, the model's kind.")] = None,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    token: Annotated[
+        str | None,
+        typer.Option(
+            envvar="ENSEMBLE_TAGGER_TOKEN", help="What clients must show. Off loopback, one is made."
+        ),
+    ] = None,
+    format: FormatOption = None,
+    column: ColumnOption = None,
+    encoding: EncodingOption = None,
+) -> None:
+    """Compare taggers and correct their doubtful words in a browser."""
+    for module in ("fastapi", "uvicorn"):
+        import_extra(module, "web")
+    from ensemble_tagger.corpus.reading import corpus_files
+    from ensemble_tagger.language.registry import language_codes
+    from ensemble_tagger.web import server
+    from ensemble_tagger.web.workbench import Workbench
+
+    # The project remembers these, and may next be opened from another folder.
+    files = [str(Path(str(file)).resolve()) for file in corpus_files(corpus)] if corpus else None
+    base = files and {"source": files, "format": format, "column": column, "encoding": encoding}
+    if language and language not in language_codes() and Path(language).exists():
+        language = str(Path(language).resolve())
+
+    token = server.required_token(host, token)
+    with server.listen(host, port) as listener:
+        bench = Workbench(project, model, tags.split(), corpus=base, language=language, tagger=tagger)
+        typer.echo(f"Corrections go to {project}. Open this address; Ctrl-C stops the server.", err=True)
+        server.serve(bench, listener, token)
