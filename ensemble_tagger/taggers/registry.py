@@ -22,6 +22,7 @@ Spec = str | Mapping[str, Any] | Tagger
 
 # Each name stands for a Tagger class or, for a preset, a spec. Modules are imported on first use.
 _registered: dict[str, Any] = {
+    "bigru": "ensemble_tagger.taggers.bigru:BiGRUTagger",
     "brill": "ensemble_tagger.taggers.brill:BrillTagger",
     "crf": "ensemble_tagger.taggers.crf:CRFTagger",
     "hmm": "ensemble_tagger.taggers.hmm:HMMTagger",
@@ -31,6 +32,9 @@ _registered: dict[str, Any] = {
     "rules": "ensemble_tagger.taggers.rules:RuleTagger",
     "svm": "ensemble_tagger.taggers.svm:SVMTagger",
     "stacking": "ensemble_tagger.ensemble.stacking:StackingTagger",
+    "chunker": "ensemble_tagger.syntax.chunker:Chunker",
+    "parser": "ensemble_tagger.syntax.dependencies:DependencyParser",
+    "specialised_hmm": "ensemble_tagger.syntax.specialised_hmm:SpecialisedHMM",
     "voting": "ensemble_tagger.ensemble.voting:VotingTagger",
     "default": "ensemble_tagger.ensemble.presets:DEFAULT",
     "fast": "ensemble_tagger.ensemble.presets:FAST",
