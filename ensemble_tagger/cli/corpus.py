@@ -91,9 +91,7 @@ def check(
 
     plugin = load_language(language) if language else None
     flaws = Flaws(kept=sys.maxsize)
-    sentences = [
-        each for each in read_sentences(_files(corpora), format, column, encoding, flaws) if each.words
-    ]
+    sentences = read_sentences(_files(corpora), format, column, encoding, flaws)
     sizes: dict[tuple[str, str], list[int]] = {}
     for sentence in sentences:
         assert sentence.origin is not None
@@ -115,9 +113,8 @@ def _print_summary(summary: "Summary", sentences: int, show_all: bool) -> None:
     from ensemble_tagger.limits import MAX_TAGS
 
     tokens = summary.words.total()
-    print(
-        f"{sentences:,} sentences, {tokens:,} tokens, {len(summary.words):,} words, {len(summary.tags):,} tags\n"
-    )
+    sizes = f"{sentences:,} sentences, {tokens:,} tokens, {len(summary.words):,} words"
+    print(f"{sizes}, {len(summary.tags):,} tags\n")
     if len(summary.tags) > MAX_TAGS:
         print(f"More than {MAX_TAGS:,} tags cannot be trained on. Is --column right?\n")
     tags = summary.tags.most_common(None if show_all else MAX_TAGS)

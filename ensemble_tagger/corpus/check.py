@@ -16,8 +16,9 @@ OUTSIDE_TAGSET = "tag outside the tagset"
 DUPLICATE = "duplicate sentence"
 OVERLAP = "overlap with another file"
 
-_RARE = 10  # a likely slip is seen at most so often,
-_TIMES_COMMONER = 20  # and the tag that was meant at least so many times more often
+# A slip is seen at most so often, and the tag that was meant at least so many times more often.
+_RESPELLING = 10, 2  # it differs only in case or stray punctuation
+_MISSPELLING = 4, 10
 _STRAY_MARKS = regex.compile(r"^\W+|\W+$")
 
 
@@ -96,13 +97,12 @@ def _near_misses(counts: Counter[str]) -> dict[str, str]:
             commonest_with_key.setdefault(key, tag)
     found = {}
     for tag, count in counts.items():
-        if count <= _RARE:
-            bare = _STRAY_MARKS.sub("", tag).casefold()
-            near = {commonest_with_key[key] for key in _keys(tag) | {bare} if key in commonest_with_key}
-            ranked = sorted(near - {tag}, key=lambda other: (other.casefold() != bare, -counts[other], other))
-            for other in ranked[:1]:
-                if counts[other] >= count * (2 if other.casefold() == bare else _TIMES_COMMONER):
-                    found[tag] = other
+        bare = _STRAY_MARKS.sub("", tag).casefold()
+        near = {commonest_with_key[key] for key in _keys(tag) | {bare} if key in commonest_with_key} - {tag}
+        for other in sorted(near, key=lambda other: (other.casefold() != bare, -counts[other], other))[:1]:
+            rare, times_commoner = _RESPELLING if other.casefold() == bare else _MISSPELLING
+            if count <= rare and counts[other] >= count * times_commoner:
+                found[tag] = other
     return found
 
 

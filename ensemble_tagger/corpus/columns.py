@@ -162,9 +162,9 @@ def _read_line_by_line(
             continue
         row = layout.split(line)
         if len(row) > stride:
-            # Either two lines ran together or the word holds a space; the tag is anyone's guess.
+            # Two lines ran together, the word holds a space, or a note follows the tag.
             source.flaw(GLUED, first + index, line)
-            row = row[: layout.word + 1]
+            row = row[: stride if row[layout.tag] in layout.tags_seen else layout.word + 1]
         row += [""] * (stride - len(row))
         if not row[layout.word].strip():
             source.flaw(WORDLESS, first + index, line)

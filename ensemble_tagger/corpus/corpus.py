@@ -46,8 +46,10 @@ class Corpus:
         return cls(
             [sentence.words for sentence in kept],
             [list(sentence.tags) for sentence in kept],
-            *map(optional, ("chunks", "heads", "relations")),
-            origins=[sentence.origin for sentence in kept],
+            optional("chunks"),
+            optional("heads"),
+            optional("relations"),
+            [sentence.origin for sentence in kept],
         )
 
     def sentences(self) -> Iterator[Sentence]:

@@ -133,16 +133,19 @@ def _cache() -> Path:
     )
 
 
+def checksum(name: str, file: str) -> str:
+    listing = files(__package__).joinpath("datasets.sha256").read_text(encoding="ascii").splitlines()
+    return next(line.split()[0] for line in listing if line.endswith(f" {name}/{file}"))
+
+
 def _fetch(name: str, file: str) -> Path:
     import pooch
 
-    listing = files(__package__).joinpath("datasets.sha256").read_text(encoding="ascii").splitlines()
-    checksum = next(line.split()[0] for line in listing if line.endswith(f" {name}/{file}"))
     server = (os.environ.get("ENSEMBLE_TAGGER_MIRROR") or _GITHUB).rstrip("/")
     url = f"{server}/{DATASETS[name].location}/{file}"
     pooch.get_logger().setLevel("WARNING")
     try:
-        return Path(pooch.retrieve(url, f"sha256:{checksum}", file, _cache() / name))
+        return Path(pooch.retrieve(url, f"sha256:{checksum(name, file)}", file, _cache() / name))
     except OSError as error:  # which the errors of requests are too
         reason = (
             getattr(getattr(error, "response", None), "reason", None)

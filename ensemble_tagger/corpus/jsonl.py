@@ -36,6 +36,7 @@ def _sentence(record: Any, source: Source, number: int) -> Sentence:
     if not keys:
         raise ValueError('expected an object with a list of "words" or "tokens"')
     tokens = record[keys[0]]
+    words: list[Any]
     if tokens and all(isinstance(token, dict) for token in tokens):
         columns = {key: [token.get(key) for token in tokens] for key in _known_keys(tokens[0], source)}
         words = next((columns[key] for key in _WORD_KEYS if key in columns), [None])

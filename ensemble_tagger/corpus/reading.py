@@ -107,7 +107,7 @@ def corpus_files(paths: Files) -> list[FileOrStream]:
         return [*_expand(paths)]
     if hasattr(paths, "read"):
         return [paths]  # type: ignore[list-item]
-    return [file for path in paths for file in corpus_files(path)]  # type: ignore[arg-type]
+    return [file for path in paths for file in corpus_files(path)]
 
 
 def _expand(path: FilePath) -> list[Path]:
@@ -131,12 +131,11 @@ def _expand(path: FilePath) -> list[Path]:
 def read_sentences(
     paths: Files, format: str | None, column: str | int | None, encoding: str | None, flaws: Flaws
 ) -> list[Sentence]:
-    """Every sentence of the files, the wordless ones included; having no other is an error."""
+    """Every sentence of the files; having none is an error."""
     files = corpus_files(paths)
-    sentences = [
-        sentence for file in files for sentence in SentenceReader(file, format, column, encoding, flaws=flaws)
-    ]
-    if not any(sentence.words for sentence in sentences):
+    readers = (SentenceReader(file, format, column, encoding, flaws=flaws) for file in files)
+    sentences = [sentence for reader in readers for sentence in reader if sentence.words]
+    if not sentences:
         raise DataError(
             f"there are no sentences in {', '.join(map(name_of, files)) or 'an empty list of files'}"
         )
@@ -155,9 +154,7 @@ def read_corpus(
     Untagged and glued tokens are kept and summed up in one `DataWarning`, or refused if `strict`.
     """
     flaws = Flaws(strict)
-    corpus = Corpus.from_sentences(
-        sentence for sentence in read_sentences(paths, format, column, encoding, flaws) if sentence.words
-    )
+    corpus = Corpus.from_sentences(read_sentences(paths, format, column, encoding, flaws))
     tags: set[str | None] = set()
     for index, sentence_tags in enumerate(corpus.tags):
         tags.update(sentence_tags)

@@ -36,7 +36,7 @@ def recognise(source: Source, surely: bool) -> str | None:
     declared = source.name.lower().removesuffix(".gz").endswith(".csv")
     if layout := headed_layout(source.sample, declared):
         below = [line for line in source.sample[layout.body_start :][:200] if line.strip()]
-        is_table = declared or not below or shapes.is_mostly(layout.delimiter in line for line in below)
+        is_table = declared or shapes.is_mostly(layout.delimiter in line for line in below)
         return "csv" if is_table else None
     if any("\t" in line for line in source.head):
         return None
@@ -109,9 +109,9 @@ class _Table:
 
     def _rows(self, lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
         layout, word = self.layout, self.layout.roles["word"]
-        quoting = csv.QUOTE_MINIMAL if layout.quoted else csv.QUOTE_NONE
+        quote = '"' if layout.quoted else None
         reader = csv.reader(
-            lines, delimiter=layout.delimiter, quoting=quoting, strict=True, skipinitialspace=True
+            lines, delimiter=layout.delimiter, quotechar=quote, strict=True, skipinitialspace=True
         )
         number = layout.body_start + 1
         try:

@@ -44,7 +44,14 @@ def heading_key(heading: str) -> str:
 
 
 def _roles(row: list[str]) -> dict[str, int]:
-    keys = list(map(heading_key, row[: limits.MAX_TABLE_COLUMNS]))
+    headings = row[: limits.MAX_TABLE_COLUMNS]
+    roles = _matches(list(map(heading_key, headings)))
+    # Failing that, "Khasi word" and "BIS tag" go by their second word.
+    seconds = [heading_key(parts[1]) if len(parts := heading.split()) == 2 else "" for heading in headings]
+    return {role: index for role, index in _matches(seconds).items() if index not in roles.values()} | roles
+
+
+def _matches(keys: list[str]) -> dict[str, int]:
     found = {role: [keys.index(name) for name in names if name in keys] for role, names in _HEADINGS.items()}
     return {role: indices[0] for role, indices in found.items() if indices}
 
@@ -62,6 +69,8 @@ def headed_layout(lines: list[str], declared: bool) -> Layout | None:
         splits = [(delimiter, _split(line, delimiter)) for delimiter in _DELIMITERS]
         delimiter, row = max(splits, key=lambda split: len(_roles(split[1])))
         roles = _roles(row)
+        if not index and roles == {"tag": 1} and len(row) == 2 and row[0][:1].isalpha() and " " not in row[0]:
+            roles["word"] = 0  # headed by the language's name, say
         if "word" not in roles or (len(roles) == 1 and (index or not declared)):
             continue
         if any(_is_full_row(above, delimiter, len(row)) for above in lines[:index]):
