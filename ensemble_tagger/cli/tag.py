@@ -1,19 +1,45 @@
 """The `tag` command."""
 
+import atexit
+import gc
+import io
 import sys
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, BinaryIO
 
 import typer
 
-from ensemble_tagger.cli.options import ColumnOption, EncodingOption, StrictOption
+from ensemble_tagger.cli.options import ColumnOption, EncodingOption, ScriptOption, StrictOption
+from ensemble_tagger.cli.terminal import printable
 from ensemble_tagger.errors import ConfigError
 
 app = typer.Typer()
 
 
+class _Terminal(io.BufferedWriter):
+    """Standard output with control characters spelled out, so that the text cannot command the terminal."""
+
+    def write(self, data: Any) -> int:
+        return super().write(printable(bytes(data).decode().replace("\r\n", "\n")).encode())
+
+
+def _standard_output() -> BinaryIO:
+    if not sys.stdout.isatty():
+        return sys.stdout.buffer
+    return _Terminal(io.FileIO(sys.stdout.fileno(), "w", closefd=False))
+
+
+def _collect_garbage_rarely(context: typer.Context) -> None:
+    """Imports and sentences make millions of objects, and hardly any cycles."""
+    context.call_on_close(partial(gc.set_threshold, *gc.get_threshold()))
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # spares the last collection
+
+
 @app.command()
 def tag(
+    context: typer.Context,
     model: Annotated[Path, typer.Argument(help="A model file.", metavar="MODEL")],
     files: Annotated[
         list[str] | None,
@@ -47,7 +73,7 @@ def tag(
     confidence: Annotated[
         bool, typer.Option("--confidence", help="Add each tag's probability, and mark unknown words.")
     ] = False,
-    script: Annotated[str | None, typer.Option(help="wx, for text in WX notation.")] = None,
+    script: ScriptOption = None,
     scheduler: Annotated[
         str | None,
         typer.Option(help="Spread the files over this Dask scheduler's workers.", metavar="ADDRESS"),
@@ -65,6 +91,7 @@ def tag(
     if "-" in files and (out_dir or scheduler or (in_place and not output)):
         raise ConfigError("--out-dir, --in-place and --scheduler need files, not standard input")
 
+    _collect_garbage_rarely(context)
     from ensemble_tagger.corpus.reading import corpus_files
     from ensemble_tagger.experiment.streams import FileTagger
     from ensemble_tagger.files import FileOrStream, protect_inputs
@@ -88,7 +115,7 @@ def tag(
         print(f"{len(written):,} tagged, {len(skipped):,} already up to date", file=sys.stderr)
         return
     inputs = corpus_files([sys.stdin.buffer if file == "-" else file for file in files])
-    target: FileOrStream = sys.stdout.buffer if output is None or str(output) == "-" else output
+    target: FileOrStream = _standard_output() if output is None or str(output) == "-" else output
     if in_place and not output:
         for file in inputs:
             tagger.tag(file, file, overwrite_input=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.language.segmenter import Segmenter
+from ensemble_tagger.syntax.pipeline import Pipeline
 from ensemble_tagger.taggers.base import Tagger
 from ensemble_tagger.taggers.guidance import UserLexicon
 
@@ -35,3 +36,5 @@ class Annotator:
             tags = self.tagger.predict(words, known=known, lexicon=self.lexicon)
             for sentence, sentence_tags in zip(sentences, tags, strict=True):
                 sentence.tags = sentence_tags
+        if isinstance(self.tagger, Pipeline):
+            self.tagger.add_syntax(sentences, known)

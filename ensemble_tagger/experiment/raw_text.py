@@ -88,6 +88,6 @@ class _BlockCutter:
             self._segmenter.written(words, self._text, self._text_start),
             [None] * len(words),
             text=self._text[words[0][1] - self._text_start : words[-1][2] - self._text_start],
-            offsets=[word[1:] for word in words],
+            offsets=[(start, end) for _, start, end in words],
             origin=Origin(self._reader.name, self._reader.format, [self._open_line] * len(words)),
         )

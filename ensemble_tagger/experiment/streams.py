@@ -132,13 +132,15 @@ class FileTagger:
             for batch in batches:
                 if batch.sentences and writer is None:
                     format = self._output_format(batch, name_of(output))
+                    if format == "xlsx" and _is_terminal(output):
+                        raise ConfigError("a workbook cannot be shown on a terminal; give --output")
                     writer = stack.enter_context(SentenceWriter(stream, format, self.column))
                 if writer:
                     writer.write(batch.sentences)
 
     def _output_format(self, first: Tagged, output_name: str) -> str:
         if self.to:
-            return self.to
+            return format_name(self.to)
         format = "tsv" if first.format in _UNTAGGED_FORMATS else first.format
         if suffix_of(output_name) not in (suffix_of(first.name), ".txt"):  # .txt may hold anything
             format = format_for_path(output_name) or format
@@ -149,7 +151,8 @@ class FileTagger:
             raise ConfigError("the format tokens has no room for tags; try --to tsv")
         if self.confidence and format not in _HOLD_CONFIDENCE:
             raise ConfigError(
-                f"the format {format} has no room for confidences; give --to one of {', '.join(_HOLD_CONFIDENCE)}"
+                f"the format {format} has no room for confidences; "
+                f"give --to one of {', '.join(_HOLD_CONFIDENCE)}"
             )
         return format
 

@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ensemble_tagger.language.language import Language
-from ensemble_tagger.language.multiword import Multiwords
+from ensemble_tagger.language.multiword import Multiwords, form_key
 from ensemble_tagger.language.sentences import Word, is_candidate
 from ensemble_tagger.language.tokenizer import cut_run, graphemes, visible
 
@@ -102,7 +102,7 @@ def _place(token: str, words: Sequence[str], start: int) -> list[Word]:
         written = ""
         while len(visible(written)) < len(word) and (cluster := next(clusters, "")):
             written += cluster
-        if not written or visible(written).lower() != word.lower():
+        if not written or form_key(written) != form_key(word):
             break
         placed.append((written, at, at + len(written)))
         at += len(written)

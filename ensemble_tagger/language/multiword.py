@@ -15,7 +15,7 @@ _WHOLE = ""
 
 def form_key(form: str) -> str:
     """The form as it is looked up. Turkish İ is the one capital whose small letter would be longer."""
-    return visible(form).replace("İ", "i").lower()
+    return visible(form).replace("İ", "i").replace("’", "'").lower()
 
 
 @dataclass(frozen=True)

@@ -92,7 +92,7 @@ class Segmenter:
         return list(self._finish(self._cut(line, offset).words))
 
     def written(self, sentence: Sequence[Word], text: str, offset: int = 0) -> WrittenWords:
-        """A sentence's words with their spacing and multiword tokens, from a text that starts at this offset."""
+        """A sentence's words, spacing and multiword tokens, in a text that starts at this offset."""
         words, starts, ends = zip(*sentence, strict=True)
         glued = list(compress(count(), map(operator.ge, ends, starts[1:])))
         multiword: list[tuple[int, int, str]] = []

@@ -11,7 +11,9 @@ from ensemble_tagger.language.sentences import Word
 from ensemble_tagger.language.tokenizer import HYPHENS, is_plain_word, starts_word
 from ensemble_tagger.language.written import WrittenWords
 
-_leans_left = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}%…\u09f7”]+|''|['’]\p{Ll}{1,3}").fullmatch
+_leans_left = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}%…\u09f7”]+|''|['’]\p{Ll}{1,2}").fullmatch
+_is_clitic = regex.compile(r"['’]\p{Ll}{1,2}").fullmatch
+_is_clitic_with_letter = regex.compile(r"\p{Ll}['’]\p{Ll}").fullmatch  # n't, where 's is a word too
 _leans_right = regex.compile(r"[\p{Ps}“]|\p{L}{1,2}['’]").fullmatch
 
 
@@ -58,6 +60,8 @@ def _leanings(sentences: Sequence[Sequence[str]]) -> dict[str, tuple[int, ...]]:
     leanings: dict[str, tuple[int, ...]] = {word: () for word in marked if len(word) == 1}
     leanings |= dict.fromkeys(filter(_leans_left, marked), (-1,))
     leanings |= dict.fromkeys(filter(_leans_right, marked), (0,))
+    if any(map(_is_clitic, marked)):
+        leanings |= dict.fromkeys(filter(_is_clitic_with_letter, marked), (-1,))
     for mark in HYPHENS:
         # A lone hyphen may be a dash, unless the corpus hardly ever keeps one inside a word.
         if counts[mark] > 10 * (1 + sum(counts[word] for word in marked if mark in word[1:-1])):
@@ -86,4 +90,4 @@ def _tokens(sentence: WrittenWords, glued: set[int]) -> list[tuple[str, tuple[st
 
 
 def letters_meet(left: str, right: str) -> bool:
-    return bool(starts_word(right) and starts_word(left[-1]))
+    return right[0].isalnum() and bool(starts_word(right) and starts_word(left[-1]))

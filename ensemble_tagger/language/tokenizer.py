@@ -100,9 +100,10 @@ def _cases(atoms: Sequence[str]) -> Iterator[tuple[int, Case]]:
             after = "edge"  # to a mark that ends a word, a space and another mark are all one
         word_before, word_after = before not in _NOT_WORDS, after not in _NOT_WORDS
         left_side, right_side = "word" if word_before else before, "word" if word_after else after
+        like_clitic = mark == "'" and len(right) <= 2
         by_shape = f"{before} {mark} {after} {dotted}"
         contexts = (
-            f"{left_side} {mark} {right_side} {default}",
+            f"{left_side} {mark} {right_side} {default} {like_clitic}",
             by_shape,
             f"{left_side} {mark} ={right.lower()}" if word_after else by_shape,
             f"={left.lower()} {mark} {right_side}" if word_before else by_shape,

@@ -121,6 +121,8 @@ def test_hyphens_follow_the_corpus():
 
 def test_clitics_follow_the_corpus():
     assert cut("Ann's 'pen'", learned("John|'s|dog|is|'|big|'|.")) == "Ann|'s|'|pen|'"
+    treebank = learned("John|'s|dog|does|n't|bite|,|did|n't|and|is|n't|.")
+    assert cut("O'Neil's hasn’t", treebank) == "O'Neil|'s|has|n’t"
     assert cut("l’eau", learned("l'|homme|et|l'|ami|.")) == "l’|eau"
 
 
