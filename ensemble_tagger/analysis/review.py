@@ -35,7 +35,7 @@ def review(tagger: Tagger, text: str | Sequence[Sequence[str]]) -> list[RankedSe
 
 
 def priorities(sentences: Sequence[Sequence[str]], confidences: Sequence[Sequence[float]]) -> list[float]:
-    """The errors expected for each word read. A word counts for less once earlier sentences have asked about it."""
+    """Expected errors per word read, where a word that higher sentences ask about counts for less."""
 
     def worth(index: int, asked: defaultdict[str, float]) -> float:
         expected = 0.0

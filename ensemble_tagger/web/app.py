@@ -19,9 +19,9 @@ from ensemble_tagger.web.workbench import Workbench
 
 _PAGES = {"compare": "Compare", "review": "Review", "docs": "API"}
 _ERRORS = (
-    'A failure is answered with {"detail": "why"} and the status 400 or 422 (a mistake in the request), 401 or '
-    "403 (not allowed), 404, 409 (the project has changed, or has no model), 413 (too large) or 503 (the project "
-    "file cannot be used)."
+    'A failure is answered with {"detail": "why"} and the status 400 or 422 (a mistake in the request), '
+    "401 or 403 (not allowed), 404, 409 (the project has changed, or has no model), 413 (too large) or 503 "
+    "(the project file cannot be used)."
 )
 
 

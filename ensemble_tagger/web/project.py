@@ -54,6 +54,8 @@ class Progress(BaseModel):
 @contextmanager
 def open_project(path: Path, write: bool = False) -> Iterator["Project"]:
     """One transaction on the project. The file is made by the first one that writes."""
+    if not path.parent.is_dir():
+        raise StorageError(f"{path}: there is no such folder")
     try:
         location = path if write or path.exists() else ":memory:"
         with closing(sqlite3.connect(location, timeout=30, isolation_level=None)) as database:
@@ -103,7 +105,7 @@ class Project:
     def sentence(self, id: int) -> Sentence | None:
         return next(iter(self._select("WHERE id = ?", id)), None)
 
-    def before(self, id: int | float) -> Sentence | None:
+    def before(self, id: float) -> Sentence | None:
         return next(iter(self._select("WHERE id < ? ORDER BY id DESC LIMIT 1", id)), None)
 
     def append(self, sentences: Sequence[Sentence], author: str) -> None:

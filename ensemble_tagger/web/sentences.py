@@ -8,9 +8,10 @@ import regex
 from pydantic import BaseModel, ConfigDict, Field
 
 from ensemble_tagger.errors import DataError
-from ensemble_tagger.limits import MAX_REVIEW_SENTENCE_WORDS
+from ensemble_tagger.limits import MAX_REVIEW_SENTENCE_WORDS, MAX_TOKEN_CHARACTERS
 
 Span = tuple[str, int, int]
+_Part = Annotated[str, Field(pattern=r"^\S+( \S+)*$", max_length=MAX_TOKEN_CHARACTERS)]
 
 
 class Word(BaseModel):
@@ -120,7 +121,7 @@ class SplitWord(_WordEdit):
     """Make several words of one. Parts that do not spell it (`de`, `el` for `del`) form a contraction."""
 
     action: Literal["split_word"]
-    parts: list[Annotated[str, Field(pattern=r"^\S+( \S+)*$")]] = Field(max_length=MAX_REVIEW_SENTENCE_WORDS)
+    parts: list[_Part] = Field(max_length=MAX_REVIEW_SENTENCE_WORDS)
 
     def apply(self, sentence: Sentence) -> list[Sentence]:
         word = sentence.word(self.index)

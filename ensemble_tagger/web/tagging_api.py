@@ -172,7 +172,7 @@ def tagging_routes(bench: Workbench, router: APIRouter) -> None:
 
     @router.post("/api/explain")
     def explain_word(request: ExplainRequest) -> Explanation:
-        """Why one word of a sentence gets its tag: its analyses, the rules that fire, and the members' votes."""
+        """Why a word gets its tag: its analyses, the rules that fire, and the members' votes."""
         tagger, words, index = current(), request.words, request.index
         if index >= len(words):
             raise DataError(f"the sentence has only {len(words)} words")

@@ -143,7 +143,8 @@ class Workbench:
     def describe_training_data(self, checked_words: int) -> str:
         checked = f"The new model learns from the words that you have checked ({checked_words:,})"
         if "corpus" in self._settings:
-            return f"{checked} and from {', '.join(Path(name).name for name in self._settings['corpus']['source'])}."
+            names = (Path(name).name for name in self._settings["corpus"]["source"])
+            return f"{checked} and from {', '.join(names)}."
         if self.model:
             return (
                 f"{checked} and nothing else. A model file does not hold its corpus: to keep what "
@@ -167,8 +168,8 @@ class Workbench:
         new = Model.open(destination)
         if self.model and "corpus" not in self._settings and _known(new) * 2 < _known(self.model):
             return (
-                f"saved {destination.name}, but {self.model.path.name} stays in use, as it knows far more words. "
-                "To learn from its corpus too, start the server with --corpus."
+                f"saved {destination.name}, but {self.model.path.name} stays in use, as it knows far more "
+                "words. To learn from its corpus too, start the server with --corpus."
             )
         self._use(new)
         return f"saved {destination.name}, which is now in use"
@@ -219,7 +220,7 @@ def _change_tags(project: Project, add: Iterable[str], remove: Sequence[str]) ->
             or len(tag) > limits.MAX_NEW_TAG_CHARACTERS
         ):
             raise DataError(
-                f"{tag[:50]!r} cannot be a tag: a tag has 1 to {limits.MAX_NEW_TAG_CHARACTERS} characters and "
-                "no spaces, and _ means no tag"
+                f"{tag[:50]!r} cannot be a tag: a tag has 1 to {limits.MAX_NEW_TAG_CHARACTERS} characters "
+                "and no spaces, and _ means no tag"
             )
     project.set(tags=tags)

@@ -7,7 +7,7 @@ export const isDoubtful = (confidence) => confidence < 0.9;
 
 export function element(name, properties = {}, ...children) {
   const node = Object.assign(document.createElement(name), properties);
-  node.append(...children.flat().filter((child) => child !== null && child !== false));
+  node.append(...children.flat().filter((child) => child || child === 0));
   return node;
 }
 

@@ -20,6 +20,6 @@ export async function showExplanation(words, index) {
     ...section("Likeliest tags", alternatives.map(({ tag, probability }) => row(tag, share(probability)))),
     ...section("Members", Object.entries(votes).map(voteRow)),
     ...section("Analyses", analyses.map((analysis) => row(analysis))),
-    ...Object.entries(rules).flatMap(([member, fired]) => section(`Rules fired in ${member}`, fired.map((rule) => row(rule)))),
+    ...Object.entries(rules).flatMap(([member, fired]) => section(`Fired: ${member}`, fired.map((rule) => row(rule)))),
   );
 }

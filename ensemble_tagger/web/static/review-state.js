@@ -62,6 +62,7 @@ export function nextDoubtful() {
 }
 
 async function edit(change) {
+  if (!state.current) return;
   const { id, revision } = state.current.sentence;
   try {
     await api(`sentences/${id}`, { revision, author, edit: change });
