@@ -25,6 +25,11 @@ _UNTAGGED = {"tag:yaml.org,2002:str", "tag:yaml.org,2002:seq", "tag:yaml.org,200
 _CONSTANTS = {"": None, "~": None, "null": None, "true": True, "True": True, "false": False, "False": False}
 _JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _MISTAKES_SHOWN = 10
+_CAUSES = {
+    "\t": "YAML is indented with spaces, but this line has a tab",
+    "\xa0": "this line has a no-break space (U+00A0) where YAML needs a plain one",
+    "```": "the ``` around pasted text is not YAML; remove it",
+}
 _WORDING = {
     "model_type": "expected `key: value` lines",
     "dict_type": "expected `key: value` lines",
@@ -117,13 +122,15 @@ class YamlFile:
 
     def _syntax_error(self, error: yaml.MarkedYAMLError, text: str) -> EnsembleTaggerError:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        source = "".join(text.split("\n")[line - 1 : line])
-        if "\t" in source:
-            return self._error_at(line, "YAML is indented with spaces, but this line has a tab")
+        lines = text.split("\n")
+        for mark, cause in _CAUSES.items():
+            for suspect in (line, line - 1):  # a spoiled key is noticed only on the next line
+                if mark in "".join(lines[suspect - 1 : suspect]):
+                    return self._error_at(suspect, cause)
         context = ""
         if error.context and error.context_mark:
             context = f" ({error.context} at line {error.context_mark.line + 1})"
-        hint = "Check the indentation, and quote text that holds any of : # [ ] { } * & % @"
+        hint = "Check the indentation and the space after each colon; quote text that holds : # [ ] { } * & @"
         return self._error_at(line, f"not valid YAML: {error.problem}{context}. {hint}")
 
     def _check_depth(self, depth: int, line: int) -> None:

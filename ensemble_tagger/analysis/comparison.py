@@ -59,7 +59,7 @@ class Comparison(Tabulated):
         shown += [
             (f"{name} (oracle)", best) for name, each in self.members.items() if (best := each.oracle())
         ]
-        main, *others = dict.fromkeys(score for _, scores in shown for score in scores)
+        main, *others = dict.fromkeys(score for _, scores in shown for score in scores.shown())
         rows = [
             (name, scores[main], *scores.intervals[main], *map(scores.get, others)) for name, scores in shown
         ]

@@ -85,16 +85,20 @@ class Evaluation(Scores):
             for name, chosen in [("known_accuracy", ~self.unknown), ("unknown_accuracy", self.unknown)]:
                 ratios[name] = Ratio(count(self.right & chosen), count(chosen))
         ratios["sentence_accuracy"] = Ratio((right == tokens) & (tokens > 0), tokens > 0)
-        if not answered.all():
-            ratios["precision"] = Ratio(right, answers)
-            ratios["recall"] = Ratio(right, tokens)
-            ratios["f_score"] = Ratio(2 * right, answers + tokens)
+        ratios["precision"] = Ratio(right, answers)
+        ratios["recall"] = Ratio(right, tokens)
+        ratios["f_score"] = Ratio(2 * right, answers + tokens)
         if confidence is not None:
             claimed = np.where(answered, self._flatten(confidence, float), 0.0)
             bins = np.digitize(claimed, np.linspace(0, 1, CALIBRATION_BINS + 1)[1:-1], right=True)
             gaps = [count((claimed - self.right) * (bins == number)) for number in range(CALIBRATION_BINS)]
             ratios["calibration_error"] = Ratio(np.transpose(gaps), answers)
         return ratios
+
+    def shown(self) -> list[str]:
+        """Precision, recall and F differ from accuracy only where the tagger abstains."""
+        abstains = self["precision"] != self["recall"]
+        return [name for name in self if abstains or name not in ("precision", "recall", "f_score")]
 
     def counts(self) -> dict[str, int]:
         unknown = {} if self.unknown is None else {"unknown_tokens": int(self.unknown.sum())}
@@ -134,7 +138,7 @@ class Evaluation(Scores):
         resamples = bootstrap_weights(len(self.words), self.seed)
         return np.vstack([divide(weights @ twice_right, weights @ totals) for weights in resamples])
 
-    def commonest_errors(self, kinds: int = 15, examples: int = 3) -> list[Confusion]:
+    def commonest_errors(self, kinds: int = 12, examples: int = 3) -> list[Confusion]:
         names = [*self.tags, NO_TAG]
         errors = self.confusion_matrix.copy()
         np.fill_diagonal(errors, 0)

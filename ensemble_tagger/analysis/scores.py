@@ -111,6 +111,10 @@ class Scores(Tabulated, Mapping[str, float | None]):
         }
         return Scores(ratios, [self.words[index] for index in chosen], self.seed)
 
+    def shown(self) -> list[str]:
+        """The scores that are worth a place in a table."""
+        return list(self)
+
     def counts(self) -> dict[str, int]:
         return {"sentences": len(self.words), "tokens": sum(map(len, self.words))}
 
@@ -121,7 +125,7 @@ class Scores(Tabulated, Mapping[str, float | None]):
         )
 
     def summary(self) -> Table:
-        rows = [(name, value, *self.intervals[name]) for name, value in self.items()]
+        rows = [(name, self[name], *self.intervals[name]) for name in self.shown()]
         return Table(
             self.title, ["score", "value", "low", "high"], rows, "Percent, with the 95% bootstrap interval."
         )

@@ -46,7 +46,7 @@ class Table:
 
     def to_latex(self) -> str:
         """A `tabular` for the booktabs package."""
-        head, *body = (" & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in self._cells())
+        head, *body = (" & ".join(map(_as_latex, row)) + r" \\" for row in self._cells())
         alignment = "".join("l" if is_text else "r" for is_text in self._text_columns())
         begin, end = rf"\begin{{tabular}}{{{alignment}}}", r"\end{tabular}"
         return "\n".join([begin, r"\toprule", head, r"\midrule", *body, r"\bottomrule", end, ""])
@@ -116,6 +116,10 @@ def _show(value: str | int | float | None, plain: bool) -> str:
     if isinstance(value, float):
         return f"{value:.4f}" if plain else f"{100 * value:.2f}"
     return f"{value:,}"
+
+
+def _as_latex(text: str) -> str:
+    return re.sub("-(?=-)", "-{}", text.translate(_LATEX))  # or a tag's -- would become one dash
 
 
 def _inert(value: object) -> object:

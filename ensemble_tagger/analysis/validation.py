@@ -1,7 +1,8 @@
 """Measuring models: on a test set, by cross-validation, and as the training data grows."""
 
 import random
-from collections import defaultdict
+import warnings
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -15,7 +16,7 @@ from ensemble_tagger.analysis.tasks import Task, task_of
 from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.folds import fold_numbers
 from ensemble_tagger.engine.batch import Sentences
-from ensemble_tagger.errors import ConfigError, DataError
+from ensemble_tagger.errors import ConfigError, DataError, DataWarning
 from ensemble_tagger.language.registry import load_language
 from ensemble_tagger.progress import track
 from ensemble_tagger.taggers.base import Tagger
@@ -32,6 +33,7 @@ def evaluate(model: Tagger | Corpus, gold: Corpus, seed: int = 0) -> Scores:
         _check_same_words(model, gold)
         return Evaluation(gold.words, gold.tags, model.tags, seed=seed)
     task = task_of(model)
+    _warn_of_another_tagset(model, gold)
     return task.score(gold, task.predict(model, gold), model.inventory.language, seed)
 
 
@@ -44,7 +46,8 @@ def compare(
     """
     if not models:
         raise ConfigError("there is nothing to compare")
-    evaluations, members = {}, {}
+    evaluations: dict[str, Scores] = {}
+    members: dict[str, Members] = {}
     for name, model in models.items():
         if isinstance(model, Corpus):
             evaluations[name] = evaluate(model, gold, seed)
@@ -109,6 +112,7 @@ class Trial:
         return dict(zip(self.models, fitted, strict=True))
 
     def test(self, fitted: Mapping[str, Tagger], gold: Corpus, leave_one_out: bool = False) -> Comparison:
+        _warn_of_another_tagset(next(iter(fitted.values())), gold)
         return self._score(gold, self._predict(fitted, gold, leave_one_out))
 
     def cross_validate(
@@ -119,7 +123,7 @@ class Trial:
         held_out = split_folds(corpus, folds, self.seed if shuffle else None)
         n_jobs = next(iter(self.models.values())).n_jobs
         results = Parallel(n_jobs, prefer="threads", return_as="generator")(
-            delayed(self._predict_fold)(all_but(corpus, fold), corpus[fold], leave_one_out)
+            delayed(self._fit_and_predict)(all_but(corpus, fold), corpus[fold], leave_one_out)
             for fold in held_out
         )
         pooled: Predictions = defaultdict(lambda: [None] * len(corpus))
@@ -136,11 +140,12 @@ class Trial:
         if not shares or not all(0 < share <= 1 for share in shares):
             raise ConfigError(f"a learning curve needs shares above 0 and at most 1, not {shares}")
         parts = [train[:size] for size in sorted({max(1, round(share * len(train))) for share in shares})]
-        return LearningCurve(
-            {part.token_count: self.test(self.fit(part), test) for part in track(parts, "Learning curve")}
-        )
+        found = {
+            part.token_count: self._fit_and_predict(part, test) for part in track(parts, "Learning curve")
+        }
+        return LearningCurve({size: self._score(test, predictions) for size, predictions in found.items()})
 
-    def _predict_fold(self, train: Corpus, test: Corpus, leave_one_out: bool) -> Predictions:
+    def _fit_and_predict(self, train: Corpus, test: Corpus, leave_one_out: bool = False) -> Predictions:
         return self._predict(self.fit(train), test, leave_one_out)
 
     def _predict(self, fitted: Mapping[str, Tagger], corpus: Corpus, leave_one_out: bool) -> Predictions:
@@ -184,6 +189,19 @@ def split_folds(corpus: Corpus, folds: int, seed: int | None = None) -> list[lis
 
 def all_but(corpus: Corpus, fold: Iterable[int]) -> Corpus:
     return corpus[sorted(set(range(len(corpus))) - set(fold))]
+
+
+def _warn_of_another_tagset(model: Tagger, gold: Corpus) -> None:
+    if getattr(model, "task", "tag") != "tag":
+        return
+    counts = Counter(tag for tags in gold.tags for tag in tags if tag is not None)
+    foreign = Counter({tag: counts[tag] for tag in counts.keys() - set(model.inventory.classes)})
+    if foreign.total() > counts.total() / 2:
+        message = (
+            f"most gold tags, such as {max(sorted(foreign), key=counts.__getitem__)!r}, are not among the model's. "
+            "Is the corpus in another tagset, or is the wrong column read?"
+        )
+        warnings.warn(message, DataWarning, stacklevel=3)
 
 
 def _check_same_words(tagged: Corpus, gold: Corpus) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import NullLocator
 
 from ensemble_tagger.analysis.comparison import Comparison, LearningCurve
@@ -24,6 +25,8 @@ _LONGEST_LABEL = 28
 _INK, _BLUE, _PALE, _RED = "#24303f", "#2563a8", "#9db4cf", "#b3362b"
 # Okabe and Ito's colours, which stay distinct for colour-blind readers.
 _LINES = [_BLUE, "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#777777", "#8a7a00"]
+# Anchored at their end, because the viewer's fonts decide how long they are.
+_UPRIGHT: Any = {"rotation": 90, "rotation_mode": "anchor", "ha": "right", "va": "center"}
 _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "ensemble-tagger",  # equal runs give equal files
@@ -35,7 +38,7 @@ _STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=_LINES),
+    "axes.prop_cycle": cycler(color=_LINES),
     "grid.color": "#e6e9ee",
     "xtick.major.size": 0,
     "ytick.major.size": 0,
@@ -73,16 +76,16 @@ def confusion_chart(evaluation: Evaluation) -> str:
 
     def draw(axes: Axes) -> None:
         colours = LinearSegmentedColormap.from_list("errors", ["white", _RED])
-        worst = max(1, errors.max())
+        worst = max(1, errors[: len(right), : len(right)].max())  # sums would outshine every single tag
         axes.pcolormesh(
             errors, cmap=colours, norm=PowerNorm(0.6, 0, worst), edgecolors="#e6e9ee", linewidth=0.3
         )
         for row, column in np.argwhere(errors):
             colour = "white" if errors[row, column] > worst / 2 else _INK
             write(axes, row, column, errors[row, column], colour)
-        for tag in np.flatnonzero(right):
+        for tag in np.flatnonzero(right).tolist():
             write(axes, tag, tag, right[tag], "#8a94a3")
-        axes.set_xticks(np.arange(len(columns)) + 0.5, map(_label, columns), rotation=90)
+        axes.set_xticks(np.arange(len(columns)) + 0.5, map(_label, columns), **_UPRIGHT)
         axes.set_yticks(np.arange(len(rows)) + 0.5, map(_label, rows))
         axes.set(xlabel="predicted tag", ylabel="gold tag", aspect="equal", ylim=(len(rows), 0))
 

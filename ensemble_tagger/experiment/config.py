@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_validator
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, PositiveInt, Tag, model_validator
 
 Script = Literal["wx", "native"]
 FileName = Annotated[str, Field(min_length=1)]
@@ -109,5 +109,5 @@ class RunConfig(_Section):
     evaluation: EvaluationOptions = EvaluationOptions()
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     """The seed of everything random."""
-    n_jobs: int = -1
+    n_jobs: Literal[-1] | PositiveInt = -1
     """How many cores to use; -1 for all."""

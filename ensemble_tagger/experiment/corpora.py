@@ -14,7 +14,7 @@ from ensemble_tagger.errors import DataError
 from ensemble_tagger.experiment.config import Data, Files, Reading, Source
 from ensemble_tagger.experiment.raw_text import raw_batches
 from ensemble_tagger.files import name_of
-from ensemble_tagger.language.language import Language
+from ensemble_tagger.language.language import NO_LANGUAGE, Language
 from ensemble_tagger.language.segmenter import Segmenter
 from ensemble_tagger.yaml_file import YamlFile
 
@@ -32,11 +32,13 @@ class Corpora:
     files: list[tuple[str, Path]] = field(default_factory=list)  # each with its use
     resolved: dict[str, Any] = field(default_factory=dict)
 
-    def checksums(self) -> Table:
+    def checksums(self, language: Language) -> Table:
         rows = []
         for use, path in self.files:
             with path.open("rb") as file:
                 rows.append((use, str(path), hashlib.file_digest(file, "sha256").hexdigest()))
+        if language != NO_LANGUAGE:
+            rows.append(("language", language.code, language.key))
         return Table("Data", ["use", "file", "sha256"], rows)
 
 

@@ -51,7 +51,10 @@ def _swap(new: Path, out: Path, old: Path) -> None:
         for source, target in reversed(done):
             target.replace(source)
         raise
-    _remove_if_empty([out / file.parent for file in stale])
+    finally:
+        _remove_if_empty(
+            sorted({out / folder for file in [*files, *stale] for folder in file.parents[:-1]})[::-1]
+        )
 
 
 def _earlier_exports(out: Path) -> set[Path]:

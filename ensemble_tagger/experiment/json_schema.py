@@ -39,7 +39,7 @@ def json_schema(kind: str = "run") -> dict[str, Any]:
 def _spec_schema(name: str) -> dict[str, Any] | None:
     preset: dict[str, Any] = {}
     try:
-        kind = find_tagger(name)
+        kind: Any = find_tagger(name)
         while isinstance(kind, Mapping):
             preset = {**kind, **preset}
             kind = find_tagger(kind["type"])

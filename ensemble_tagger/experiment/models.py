@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from ensemble_tagger.analysis.tasks import Task
 from ensemble_tagger.experiment.config import RunConfig
-from ensemble_tagger.language.registry import language_codes
+from ensemble_tagger.language.registry import language_codes, load_language
 from ensemble_tagger.taggers.base import Tagger
 from ensemble_tagger.taggers.options import OptionError, option_types
 from ensemble_tagger.taggers.registry import Member, Members, find_tagger
@@ -25,11 +25,11 @@ def make_models(
         own = spec if isinstance(spec, dict) else {"type": spec}
         name = own.pop("name", None)
         try:
-            model = task.make(
-                spec, **{option: value for option, value in shared.items() if option not in own}
-            )
+            model = task.make(spec, **{key: value for key, value in shared.items() if key not in own})
         except OptionError as error:
             raise document.error((*keys, *error.path), str(error)) from error
+        with document.blame(*keys, "language"):
+            load_language(model.language)
         if name is None:
             name = own["type"] if own["type"] not in models else f"{own['type']}{len(models) + 1}"
         if not isinstance(name, str) or not name or "/" in name or name in models:
@@ -85,7 +85,7 @@ def _anchored(spec: Any, folder: Path) -> Any:
 
 def _option_types(name: Any) -> Mapping[str, Any]:
     try:
-        kind = find_tagger(name)
+        kind: Any = find_tagger(name)
     except OptionError:
         return {}  # making the tagger reports it, with its line
     return _option_types(kind["type"]) if isinstance(kind, Mapping) else option_types(kind)

@@ -51,7 +51,10 @@ def report_files(run: Run) -> dict[str, str]:
         loader=jinja2.PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters.update(
-        data_url=_data_url, printable=printable, percent=lambda value: f"{100 * value:.1f}"
+        data_url=_data_url,
+        direction=_direction,
+        printable=printable,
+        percent=lambda value: f"{100 * value:.1f}",
     )
     rules = {name: lines for key, model in run.models.items() for name, lines in _rules(key, model).items()}
     page = environment.get_template("report.html").render(
@@ -81,6 +84,12 @@ def _rules(name: str, model: Tagger) -> dict[str, list[str]]:
     for member_name, member in getattr(model, "members_", {}).items():
         found |= _rules(f"{name}/{member_name}", member)
     return found
+
+
+def _direction(text: str) -> str:
+    """By most of the letters. Browsers go by the first, which may belong to a foreign name."""
+    leftward, rightward = (regex.findall(kind, text) for kind in (r"[\p{bc=R}\p{bc=AL}]", r"\p{bc=L}"))
+    return "rtl" if len(leftward) > len(rightward) else "ltr"
 
 
 def _data_url(text: str, file: str) -> str:

@@ -68,10 +68,8 @@ class Experiment:
         if config.script:
             with document.blame("script"):
                 self.language = self.language.with_script(config.script)
-            language = {
-                "code": language["code"] if isinstance(language, dict) else language,
-                "script": config.script,
-            }
+            code = language["code"] if isinstance(language, dict) else language
+            language = code and {"code": code, "script": config.script}
         self.shared = {"language": language, "random_state": config.seed, "n_jobs": config.n_jobs}
         models = make_models(document, config, task, self.shared)
         self.corpora = corpora = read_corpora(document, config.data, self.language)
@@ -82,7 +80,7 @@ class Experiment:
 
     def run(self) -> Run:
         corpora, leave_one_out = self.corpora, self.config.evaluation.leave_one_out
-        files = corpora.checksums()
+        files = corpora.checksums(self.language)
         started = time.perf_counter()
         with self.document.blame("data", "train", only=DataError):
             models = self.trial.fit(corpora.train)

@@ -59,6 +59,8 @@ def test_aliases_and_merged_keys(load):
         ("code: a\nwords: []\ncode: b", "line 3: 'code' is already given on line 1"),
         ("words:\n\t- a", "line 2: .* tab"),
         ("words: [a, b\ncode: te", "line 2: not valid YAML.* at line 1"),
+        ("tags:\xa0\n  a: b\n", "line 1: .*no-break space"),
+        ("```yaml\ncode: te\n```", "line 1: the ``` "),
         ("- a", "line 1: expected `key: value` lines"),
         ("code: !!python/object/apply:os.getcwd []", "line 1: YAML tags"),
         ("code: ఇల్లు\nwords: [\x07]", r"line 2: .*U\+0007"),

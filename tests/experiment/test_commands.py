@@ -1,0 +1,97 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+import ensemble_tagger as et
+from ensemble_tagger.cli.main import app
+
+
+@pytest.fixture
+def command(tmp_path, root, monkeypatch):
+    """Runs a command line in a copy of the sample's folder, and gives what it printed."""
+    monkeypatch.chdir(shutil.copytree(root / "configs" / "sample", tmp_path / "sample"))
+
+    def run(line, *more, status=0):
+        result = CliRunner().invoke(app, [*line.split(), *map(str, more)], catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result.stderr if status else result.stdout
+
+    return run
+
+
+def test_train_and_evaluate_give_what_python_does(command, sample_train, sample_test):
+    assert command("train train.txt -o hmm.etm --tagger hmm") == ""
+    scores = json.loads(command("evaluate hmm.etm test.txt --json"))
+    assert scores["accuracy"] == et.HMMTagger().fit(sample_train).score(sample_test)
+    assert f"{100 * scores['unknown_accuracy']:.2f}" in command("evaluate hmm.etm test.txt")
+    assert "Commonest errors" in command("evaluate hmm.etm test.txt --details --tables tables")
+    assert {"per_tag.csv", "per_tag.tex"} < {path.name for path in Path("tables").iterdir()}
+
+
+def test_evaluate_shows_a_saved_ensembles_members(command, sample_model, sample_tagger):
+    printed = command("evaluate --details", sample_model, "test.txt")
+    assert all(f"sample/{name}" in printed for name in sample_tagger.members_)
+    assert "error overlap" in printed
+
+
+def test_compare_takes_models_and_tagged_files(command, sample_test):
+    command("train train.txt -o hmm.etm --tagger hmm")
+    et.write_corpus(et.Corpus(sample_test.words, et.load("hmm.etm").predict(sample_test.words)), "hmm.conllu")
+    tests = json.loads(command("compare test.txt hmm.etm hmm.conllu test.txt --json"))["significance"]
+    assert [(row["difference"] < 0, row["p"] < 0.001) for row in tests] == [(0, 0), (1, 1), (1, 1)]
+
+
+def test_cross_validate(command, sample_train):
+    result = json.loads(
+        command("cross-validate train.txt --tagger hmm --tagger ngram --folds 2 --curve --json")
+    )
+    assert result["accuracy"] == et.cross_validate("hmm", sample_train, 2).main["accuracy"]
+    assert (len(result["folds"]), len(result["learning_curve"])) == (2, 8)
+
+
+def test_a_model_of_telugu_script_is_scored_on_wx(command):
+    Path("native.txt").write_text("నేను/PRP వచ్చాను/VM\n", encoding="utf-8")
+    Path("wx.txt").write_text("nenu/PRP vaccAnu/VM\n")
+    command("train native.txt -o te.etm --tagger hmm --language te")
+    assert json.loads(command("evaluate te.etm wx.txt --script wx --json"))["unknown_tokens"] == 0
+
+
+def test_init_writes_a_config_that_runs(command):
+    awkward = Path("test.txt").rename("no: #1 [ఇల్లు].txt")
+    command("init", awkward)
+    assert command("run config.yaml").startswith("cross-validation: Scores on 50 sentences")
+    assert Path("runs/config/report.html").is_file()
+    assert "already exists" in command("init train.txt", status=2)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("train train.txt -o train.txt", "also an input"),
+        ("train train.txt -o nowhere/m.etm", "a folder that exists"),
+        ("train train.txt -o m.etm --tagger crff", "Did you mean 'crf'"),
+        ("evaluate missing.etm test.txt", "cannot open the model"),
+        ("evaluate train.txt test.txt", "the words differ"),
+        ("run missing.yaml", "cannot read missing.yaml"),
+        ("init README.md", "no tagged format"),
+        ("schema languages", "Did you mean 'language'"),
+    ],
+)
+def test_a_mistake_gives_one_message_and_changes_nothing(command, line, message):
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert message in command(line, status=2)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_cluster_runs_folds_and_members_as_this_machine_does(command, needs):
+    Path("run.yaml").write_text(
+        "data: {train: test.txt, cv: 2}\ntagger: {type: voting, members: [hmm, ngram], folds: 2}\n"
+        "evaluation: {learning_curve: false}"
+    )
+    loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+    with needs("distributed").LocalCluster(n_workers=2, processes=False, **loopback) as cluster:
+        assert command("run run.yaml --scheduler", cluster.scheduler_address) == command("run run.yaml")
+        assert sum(worker.state.executed_count for worker in cluster.workers.values()) >= 2 * 3 + 2
