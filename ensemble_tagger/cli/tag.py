@@ -24,7 +24,7 @@ class _Terminal(io.BufferedWriter):
         return super().write(printable(bytes(data).decode().replace("\r\n", "\n")).encode())
 
 
-def _standard_output() -> BinaryIO:
+def standard_output() -> BinaryIO:
     if not sys.stdout.isatty():
         return sys.stdout.buffer
     return _Terminal(io.FileIO(sys.stdout.fileno(), "w", closefd=False))
@@ -115,7 +115,7 @@ def tag(
         print(f"{len(written):,} tagged, {len(skipped):,} already up to date", file=sys.stderr)
         return
     inputs = corpus_files([sys.stdin.buffer if file == "-" else file for file in files])
-    target: FileOrStream = _standard_output() if output is None or str(output) == "-" else output
+    target: FileOrStream = standard_output() if output is None or str(output) == "-" else output
     if in_place and not output:
         for file in inputs:
             tagger.tag(file, file, overwrite_input=True)

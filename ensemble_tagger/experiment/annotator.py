@@ -30,8 +30,8 @@ class Annotator:
         known = [sentence.tags for sentence in sentences] if self.keep_tags else None
         if self.confidence:
             found = self.tagger.annotate(words, known=known, lexicon=self.lexicon)
-            for sentence, *columns in zip(sentences, *found, strict=True):
-                sentence.tags, sentence.confidences, sentence.unknown = columns
+            for sentence, marks in zip(sentences, zip(*found, strict=True), strict=True):
+                sentence.tags, sentence.confidences, sentence.unknown = marks
         else:
             tags = self.tagger.predict(words, known=known, lexicon=self.lexicon)
             for sentence, sentence_tags in zip(sentences, tags, strict=True):

@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
 from ensemble_tagger.corpus.flaws import Flaws, excerpt
 from ensemble_tagger.corpus.source import Source
@@ -10,26 +11,35 @@ from ensemble_tagger.errors import unknown_name
 from ensemble_tagger.files import FilePath
 
 _BETWEEN_TAGS = re.compile(r"[\s,;|/]+")
-_HEADER = re.compile(r"\W*(?:word|token|form)s?\W+(?:tag|[ux]?pos|label)s?\b", re.IGNORECASE)
+_is_word_heading = re.compile(r"(word|token|form)s?", re.IGNORECASE).fullmatch
+_is_tag_heading = re.compile(r"([ux]?pos|(pos[ _]?)?tags?|labels?) ?\d*", re.IGNORECASE).fullmatch
 _LINES_ABOVE_HEADER = 10
+
+
+class _Header(NamedTuple):
+    """`others` are the columns that have a heading and hold no tags, such as the word's and remarks."""
+
+    line: int
+    delimiter: str
+    word: int
+    others: list[int]
 
 
 def read_lexicon(path: FilePath, tags: Collection[str]) -> dict[str, list[str]]:
     """Read a lexicon of these tags, typed by hand or saved from a spreadsheet. A word may recur."""
     source = Source(path, None, None, False, Flaws())
-    top = enumerate(source.sample[:_LINES_ABOVE_HEADER], 1)
-    header = next((number for number, line in top if _HEADER.match(line)), 0)
+    header = _find_header(source.sample[:_LINES_ABOVE_HEADER])
     known = set(tags)
     lexicon: dict[str, list[str]] = {}
-    for number, line in enumerate(map(str.strip, source.lines()), 1):
-        if number <= header:
+    for number, line in enumerate(source.lines(), 1):
+        if header and number <= header.line:
             continue
-        bare = line.partition(" # ")[0].rstrip()
-        readings = [(word, listed) for word, listed in _readings(bare, known) if word and listed]
+        splits = _by_header(line, header) if header else _without_header(line, known)
+        readings = [(word, listed) for word, cells in splits if word and (listed := _tags(cells, known))]
         if entry := next((reading for reading in readings if known.issuperset(reading[1])), None):
             word, listed = entry
             lexicon[word] = list(dict.fromkeys([*lexicon.get(word, ()), *listed]))
-        elif line.startswith("#") or not line.strip(',;" \t'):
+        elif line.startswith("#") or not line.strip().strip(',;" \t'):
             continue
         elif readings:
             wrong = next(tag for tag in readings[0][1] if tag not in known)
@@ -39,27 +49,50 @@ def read_lexicon(path: FilePath, tags: Collection[str]) -> dict[str, list[str]]:
     return lexicon
 
 
-def _readings(line: str, known: set[str]) -> Iterator[tuple[str, list[str]]]:
-    """The line as a word and tags, under each way of splitting it. Only one gives the model's tags."""
+def _cells(line: str, delimiter: str) -> list[str]:
+    try:
+        cells = next(csv.reader([line.rstrip()], delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:  # a quotation mark is a word too
+        cells = line.split(delimiter)
+    return [cell.strip() for cell in cells] or [""]
+
+
+def _find_header(lines: list[str]) -> _Header | None:
+    for number, line in enumerate(lines, 1):
+        for delimiter in "\t;, ":
+            cells = _cells(line, delimiter)
+            others = [at for at, cell in enumerate(cells) if cell and not _is_tag_heading(cell)]
+            words = [at for at in others if _is_word_heading(cells[at])]
+            if words and any(map(_is_tag_heading, cells)) and (delimiter != " " or len(cells) == 2):
+                return _Header(number, delimiter, words[0], others)
+    return None
+
+
+def _by_header(line: str, header: _Header) -> Iterator[tuple[str, list[str]]]:
+    cells = _cells(line, header.delimiter)
+    if header.word < len(cells):
+        yield cells[header.word], [cell for at, cell in enumerate(cells) if at not in header.others]
+
+
+def _without_header(line: str, known: set[str]) -> Iterator[tuple[str, list[str]]]:
+    """Each way of splitting the line into a word and the rest. The one that gives known tags is right."""
+    line = line.partition(" # ")[0].strip()
     if "\t" in line:
-        word, *cells = line.split("\t")
-        yield word.strip(), _tags(cells, known)
+        word, *cells = _cells(line, "\t")
+        yield word, cells
         return
     for delimiter in ";,":
-        try:
-            word, *cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) or [""]
-        except csv.Error:
-            continue
-        if not known.intersection(word.split()[1:]):  # else the delimiter stands between two tags
-            yield word.strip(), _tags(cells, known)
+        word, *cells = _cells(line, delimiter)
+        if known.isdisjoint(word.split()[1:]):  # else the delimiter stands between two tags
+            yield word, cells
     pieces = line.split()
-    is_tags = (not known.isdisjoint(_tags([piece], known)) for piece in pieces[1:])
-    first_tag = next((at for at, found in enumerate(is_tags, 1) if found), len(pieces) - 1)
-    yield " ".join(pieces[:first_tag]), _tags(pieces[first_tag:], known)
+    tags_at = (at for at in range(1, len(pieces)) if not known.isdisjoint(_tags([pieces[at]], known)))
+    first_tag = next(tags_at, len(pieces) - 1)
+    yield " ".join(pieces[:first_tag]), pieces[first_tag:]
     word, _, tag = line.rpartition("/")
     yield word, [tag]
 
 
-def _tags(cells: list[str], known: set[str]) -> list[str]:
-    parts = ([cell] if cell in known else _BETWEEN_TAGS.split(cell) for cell in map(str.strip, cells))
+def _tags(cells: Iterable[str], known: set[str]) -> list[str]:
+    parts = ([cell] if cell in known else _BETWEEN_TAGS.split(cell) for cell in cells)
     return [tag for part in parts for tag in part if tag]

@@ -98,6 +98,12 @@ class FileTagger:
 
     def read(self, file: FileOrStream, flaws: Flaws) -> Iterator[Tagged]:
         """One input's sentences with their new annotations, a batch at a time."""
+        for batch in self.untagged(file, flaws):
+            self.annotator.annotate(batch.sentences)
+            yield batch
+
+    def untagged(self, file: FileOrStream, flaws: Flaws) -> Iterator[Tagged]:
+        """The same batches, as they stand in the input."""
         annotator, position = self.annotator, 0
         with _opened(file) as stream:
             reader = SentenceReader(
@@ -106,7 +112,6 @@ class FileTagger:
             for batch in (
                 raw_batches(reader, stream, annotator.segmenter) if reader.is_raw else reader.batches()
             ):
-                annotator.annotate(batch)
                 before, position = position, stream.tell() if stream.seekable() else 0
                 yield Tagged(batch, reader.name, reader.format, position - before)
 
@@ -141,7 +146,8 @@ class FileTagger:
     def _output_format(self, first: Tagged, output_name: str) -> str:
         if self.to:
             return format_name(self.to)
-        format = "tsv" if first.format in _UNTAGGED_FORMATS else first.format
+        roomy: str = getattr(self.annotator.tagger, "output_format", "tsv")  # for any chunks or trees
+        format = roomy if first.format in _UNTAGGED_FORMATS else first.format
         if suffix_of(output_name) not in (suffix_of(first.name), ".txt"):  # .txt may hold anything
             format = format_for_path(output_name) or format
         return self._check_room(format)

@@ -90,9 +90,8 @@ def test_a_stream_is_cut_like_the_whole_text_however_it_arrives(sample_tagger, t
 def test_conllu_from_raw_text_records_spacing_and_multiword_tokens(tag):
     rows = [line.split("\t") for line in tag("--to", "conllu", input="She didn't.").stdout.splitlines()[1:-1]]
     assert rows[0] == ["# text = She didn't."]
-    assert [(row[0], row[1], row[9]) for row in rows[1:]] == [
-        ("1", "She", "_"), ("2-3", "didn't", "SpaceAfter=No"), ("2", "did", "_"), ("3", "n't", "_"), ("4", ".", "_"),
-    ]  # fmt: skip
+    assert [row[0] + " " + row[1] for row in rows[1:]] == ["1 She", "2-3 didn't", "2 did", "3 n't", "4 ."]
+    assert [row[0] for row in rows[1:] if row[9] == "SpaceAfter=No"] == ["2-3"]
 
 
 def test_a_corpus_keeps_all_but_its_tags(tag):
@@ -117,6 +116,8 @@ def test_confidences_and_unknown_words(tag):
         "# mine\ndog VERB  # really\n\nsleeps ADJ\nsleeps ADV",
         "\ufeffMy words;;\r\nWord;Tags;\r\ndog;VERB;\r\n;;\r\nsleeps;ADJ;ADV\r\n",
         'dog,VERB\n",",PUNCT\nsleeps,"ADJ, ADV"\n',
+        'remark,POS,word\nfine,VERB,dog\n,"ADJ|ADV",sleeps\n',
+        '"\tPUNCT\n"dog"\t"VERB"\nsleeps\tADJ\t\n',
         "dog/VERB\nNew York PROPN\nsleeps ADJ, ADV\n",
     ],
 )
@@ -156,7 +157,7 @@ def test_an_output_is_replaced_only_on_success(tag, tmp_path):
     assert result.exit_code == 2
     assert "bad.txt:2" in result.stderr
     assert (tmp_path / "out.tsv").read_text() == "old"
-    assert sorted(os.listdir()) == ["bad.txt", "in.txt", "out.tsv"]
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["bad.txt", "in.txt", "out.tsv"]
 
 
 def test_an_input_is_replaced_only_when_asked(tag, tmp_path, sample_model):

@@ -1,9 +1,12 @@
+import importlib
 import socket
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager
 
+import joblib
 import pytest
 from typer.testing import CliRunner
 
@@ -194,13 +197,29 @@ def test_training_survives_a_killed_worker(needs, sample_train, sample_test, sam
     assert tagger.annotate(sample_test.words) == sample_tagger.annotate(sample_test.words)
 
 
-def test_a_lost_scheduler_is_an_error(needs, sample_model, long_texts, tmp_path):
-    with loopback_cluster(needs, 2) as (client, _):
-        with (
-            once(lambda: any((tmp_path / "out").glob(".*.part")), client.cluster.close),
-            pytest.raises(et.EnsembleTaggerError, match="cluster"),
-        ):
-            et.tag_folder(et.FileTagger(sample_model), long_texts, tmp_path / "out", client.scheduler.address)
+class Unloadable:
+    """Fails as it is unpickled, as does a backend that the workers have not installed."""
+
+    def __reduce__(self):
+        return importlib.import_module, ("a_module_that_nobody_has",)
+
+
+def test_a_task_that_dask_gives_up_is_an_error_and_no_endless_wait(cluster):
+    with (
+        et.use_cluster(cluster.scheduler.address),
+        pytest.raises(et.EnsembleTaggerError, match="could not run"),
+    ):
+        joblib.Parallel()([joblib.delayed(str)(Unloadable())])
+
+
+def test_a_lost_scheduler_is_an_error(needs):
+    with (
+        loopback_cluster(needs, 2) as (client, _),
+        once(lambda: any(client.processing().values()), client.cluster.close),
+        pytest.raises(et.EnsembleTaggerError, match="cluster"),
+        et.use_cluster(client.scheduler.address),
+    ):
+        joblib.Parallel()([joblib.delayed(time.sleep)(60)])
 
 
 def test_a_scheduler_that_is_absent_or_has_no_workers_is_named(needs):
