@@ -1,7 +1,8 @@
 """What a language's lexicon, affixes, patterns and Python analyser say of each word type."""
 
 import functools
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,12 +10,9 @@ import numpy as np
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.jit import Ints, Keys
 from ensemble_tagger.engine.morphology_search import (
-    AFFIX,
-    LENGTH,
     LEXICON,
     NO_TAG,
     OPTIONS,
-    PARENT,
     PATTERN,
     search,
 )
@@ -23,7 +21,7 @@ from ensemble_tagger.engine.spelling import Spelling, spell, spelling
 from ensemble_tagger.errors import LanguageError, unknown_name
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.morphology import Side
-from ensemble_tagger.language.normaliser import within_time
+from ensemble_tagger.language.normaliser import substitute, within_time
 from ensemble_tagger.language.rules import SOURCES
 
 STEM = 3  # the column of `Analyses.keys`
@@ -73,21 +71,22 @@ class Analyser:
         self._language = language
         self._tables = MorphologyTables(language)
         self._patterns: list[tuple[Any, tuple[str, ...]]] = []
-        self._patterns_by_opening: dict[str, list[tuple[Any, tuple[str, ...]]]] = {}
+        self._patterns_opening = functools.lru_cache(maxsize=4096)(self._patterns_for)
         self._rows = functools.lru_cache(maxsize=1024)(self._rows_for)
         if language.patterns:
             import regex
 
             self._patterns = [
-                (regex.compile(source), tuple(tags)) for source, tags in language.patterns.items()
+                (regex.compile(f"^(?:{source})$", regex.MULTILINE), tuple(tags))
+                for source, tags in language.patterns.items()
             ]
 
     def analyse(self, letters: Spelling) -> Analyses:
         result = Analyses(*search(letters.chars, letters.starts, *self._tables.arrays)[:3])
         if self._patterns or self._language.analyser:
-            for word, tags in self._matches(letters, result.sources):
-                result.options[word], result.keys[word] = self._rows(tags)
-                result.sources[word] = PATTERN
+            for words, tags in self._matches(letters, result.sources):
+                result.options[words], result.keys[words] = self._rows(tags)
+                result.sources[words] = PATTERN
         return result
 
     def describe(self, word: str) -> list[Analysis]:
@@ -98,35 +97,42 @@ class Analyser:
             return [Analysis((letters.text[:-1],), tag, tag, SOURCES[PATTERN]) for tag in matched]
         described = []
         for step, stem_tag, tag in found.tolist():
-            parts = ["".join(map(chr, texts[step, : steps[step, LENGTH]])) or letters.text[:-1]]
+            parts = ["".join(map(chr, texts[step, : steps[step]["length"]])) or letters.text[:-1]]
             while step:
-                side, written, replaced, _ = self._tables.affixes[steps[step, AFFIX]]
+                side, written, replaced, _ = self._tables.affixes[steps[step]["affix"]]
                 form = f"{replaced}>{written}" if replaced and side != Side.COMPOUND else written
                 parts = [*parts, f"-{form}"] if side == Side.SUFFIX else [f"{form}-", *parts]
-                step = steps[step, PARENT]
+                step = steps[step]["parent"]
             described.append(Analysis(tuple(parts), tags[stem_tag], tags[tag], SOURCES[sources[0]]))
         return list(dict.fromkeys(described))
 
-    def _matches(self, letters: Spelling, sources: Ints) -> Iterable[tuple[int, tuple[str, ...]]]:
-        """The unlisted words that the plugin's code or a pattern knows, with their tags."""
-        text, starts = letters.text, letters.starts.tolist()
-        own_analyser, by_opening = self._language.analyser, self._patterns_by_opening
+    def _matches(self, letters: Spelling, sources: Ints) -> Iterator[tuple[list[int], tuple[str, ...]]]:
+        """Groups of unlisted words that the plugin's code or a pattern knows, each with its tags."""
+        forms, own_analyser = letters.text.split("\n"), self._language.analyser
+        candidates: dict[int, list[int]] = defaultdict(list)
         for word in (sources != LEXICON).nonzero()[0].tolist():
-            if own_analyser and (
-                tags := tuple(own_analyser(text[starts[word] : starts[word + 1] - 1]) or ())
-            ):
-                yield word, tags
-                continue
-            # Most words are ruled out by their first letter, far more quickly than by a match.
-            opening = text[starts[word]]
-            if opening not in by_opening:
-                by_opening[opening] = [
-                    each for each in self._patterns if within_time(each[0].fullmatch, opening, partial=True)
-                ]
-            for pattern, tags in by_opening[opening]:
-                if within_time(pattern.fullmatch, text[starts[word] : starts[word + 1] - 1]):
-                    yield word, tags
-                    break
+            if own_analyser and (tags := tuple(own_analyser(forms[word]) or ())):
+                yield [word], tags
+            else:
+                for pattern in self._patterns_opening(forms[word][:1]):
+                    candidates[pattern].append(word)
+        taken: set[int] = set()
+        for pattern, words in sorted(candidates.items()):
+            expression, tags = self._patterns[pattern]
+            rests = substitute(expression, "", "\n".join([forms[word] for word in words])).split("\n")
+            if matched := [
+                word for word, rest in zip(words, rests, strict=True) if not rest and word not in taken
+            ]:
+                taken.update(matched)
+                yield matched, tags
+
+    def _patterns_for(self, letter: str) -> list[int]:
+        """The patterns that can start with a letter. Most words are ruled out by this alone."""
+        return [
+            number
+            for number, (expression, _) in enumerate(self._patterns)
+            if letter and within_time(expression.fullmatch, letter, partial=True)
+        ]
 
     def _rows_for(self, tags: tuple[str, ...]) -> tuple[Ints, Keys]:
         numbers = self._tables.numbers

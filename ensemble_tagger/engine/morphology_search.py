@@ -10,206 +10,213 @@ from numpy.typing import NDArray
 from ensemble_tagger import limits
 from ensemble_tagger.engine.jit import Ints, Keys, inlined, kernel
 from ensemble_tagger.engine.keys import TEXT_BASE, combine, find, text_key
-from ensemble_tagger.engine.morphology_tables import (
-    ATTACHMENT,
-    KEEPS_TAG,
-    LISTED_ONLY,
-    REPLACED_START,
-    REPLACED_STOP,
-    RESULT,
-)
+from ensemble_tagger.engine.morphology_tables import KEEPS_TAG, Records
 from ensemble_tagger.language.morphology import Side
 from ensemble_tagger.language.rules import SOURCES
+
+Letters = NDArray[np.uint32]
 
 OPTIONS = 8
 NO_TAG = -1
 CORPUS, LEXICON, PATTERN, COMPOUND, GUESS = range(len(SOURCES))
+STEP, STEM_TAG, TAG = range(3)  # the columns of an analysis
 
-# Columns of a step. `_WORD_TAG` is set by the outermost affix that does not keep the tag.
-PARENT, AFFIX, LENGTH, _DEPTH, _WORD_TAG, _TAKEN_OFF, _LISTED_ONLY = range(7)
-# Columns of an analysis.
-STEP, STEM_TAG, TAG = range(3)
-
+# A step's `tag` is the whole word's, which the outermost affix that does not keep the tag has set.
+_STEP = np.dtype(
+    [
+        *((name, np.uint64) for name in ("key", "summary")),
+        *((name, np.uint32) for name in ("parent", "affix")),
+        *((name, np.int32) for name in ("length", "depth", "tag", "taken_off", "listed_only")),
+    ],
+    align=True,
+)
 _MAX_STEPS = 256
 _MAX_ANALYSES = 64
 _MAX_AFFIXES = 8
 _MAX_LENGTH = limits.MAX_ANALYSED_LENGTH
+_POWERS = TEXT_BASE ** np.arange(_MAX_LENGTH + 1, dtype=np.uint64)
 _SUFFIX, _PREFIX, _FIRST_PART = map(int, Side)
 
 
 @inlined
-def has_bit(rows: Keys, row: int, bit: int) -> bool:
+def _has_bit(rows: Keys, row: int, bit: int) -> bool:
     return bool(rows[row, bit >> 6] >> np.uint64(bit & 63) & np.uint64(1))
 
 
 @kernel
 def search(
-    chars: NDArray[np.uint32],
+    chars: Letters,
     starts: Ints,
     stem_slots: Keys,
     stem_starts: Ints,
     stem_tags: Ints,
     path_slots: Keys,
+    path_summaries: Keys,
     path_starts: Ints,
     path_affixes: Ints,
-    affixes: Ints,
-    replaced: NDArray[np.uint32],
+    path_results: Keys,
+    affixes: Records,
+    replaced: Letters,
     bases: Keys,
     guess: Ints,
     classes: Keys,
     shortest_stem: int,
-) -> tuple[Ints, Ints, Keys, Ints, Ints, NDArray[np.uint32]]:
+) -> tuple[Ints, Ints, Keys, Ints, Records, Letters]:
     """Each word's options, source and keys; then the analyses, steps and step texts of the last word."""
     words = len(starts) - 1
     options = np.full((words, OPTIONS), NO_TAG, np.int32)
     sources = np.full(words, GUESS, np.int32)
     keys = np.zeros((words, 4), np.uint64)
-    steps = np.empty((_MAX_STEPS, 7), np.int32)
+    steps = np.zeros(_MAX_STEPS + 1, _STEP)
     texts = np.empty((_MAX_STEPS, _MAX_LENGTH), np.uint32)
-    text_keys = np.empty(_MAX_STEPS, np.uint64)
     wanted = np.empty((_MAX_STEPS, bases.shape[1]), np.uint64)
     analyses = np.empty((_MAX_ANALYSES + 1, 3), np.int32)
-    steps[0, :] = 0
-    steps[0, _WORD_TAG] = KEEPS_TAG
+    paths = path_slots, path_summaries, path_starts, path_affixes, path_results
+    has_prefixes = find(path_slots, np.uint64(_PREFIX + 1)) > 0
+    whole, found, guessable = steps[0], 0, np.uint64(0)
+    whole["tag"] = KEEPS_TAG
     for part in range(bases.shape[1]):
         wanted[0, part] = bases[len(bases) - 1, part]
-    found = 0
+        whole["summary"] |= wanted[0, part]
+    for tag in guess:
+        guessable |= np.uint64(1) << np.uint64(tag & 63)
+
     for word in range(words):
         start, stop = starts[word], starts[word + 1] - 1
-        steps[0, LENGTH] = stop - start if stop - start <= _MAX_LENGTH else 0
-        for letter in range(steps[0, LENGTH]):
+        whole["length"] = stop - start if stop - start <= _MAX_LENGTH else 0
+        whole["key"] = text_key(chars, start, stop)
+        for letter in range(whole["length"]):
             texts[0, letter] = chars[start + letter]
-        text_keys[0] = text_key(chars, start, stop)
-        made, looked_up, found = 1, 0, 0
-
-        for source in (LEXICON, COMPOUND):
-            step = 0
-            while step < made:
-                length = steps[step, LENGTH]
-                for side in range(
-                    _SUFFIX if source == LEXICON else _FIRST_PART, _FIRST_PART + (source == COMPOUND)
-                ):
-                    path = np.uint64(side + 1)
-                    for taken in range(length + 1 if steps[step, _DEPTH] < _MAX_AFFIXES else 0):
-                        if taken:
-                            letter = length - taken if side == _SUFFIX else taken - 1
-                            path = path * TEXT_BASE + np.uint64(texts[step, letter])
-                        row = find(path_slots, path)
-                        if row == 0:
-                            break
-                        for entry in range(path_starts[row], path_starts[row + 1]):
-                            affix = path_affixes[entry]
-                            if made < _MAX_STEPS and _attaches(affixes, affix, bases, wanted, step, made):
-                                rest = (
-                                    length
-                                    - taken
-                                    + affixes[affix, REPLACED_STOP]
-                                    - affixes[affix, REPLACED_START]
-                                )
-                                if (shortest_stem if side == _FIRST_PART else 1) <= rest <= _MAX_LENGTH:
-                                    _record(steps, step, made, affixes, affix, taken, rest)
-                                    text_keys[made] = _undo(
-                                        texts, step, made, length, taken, side, affixes, affix, replaced
-                                    )
-                                    made += 1
-                step += 1
-            for step in range(looked_up, made):
-                row = find(stem_slots, text_keys[step])
+        step, queued, found, source, split = 0, 1, 0, LEXICON, 0
+        while step < queued:
+            if step == 0 or _take_off(steps, step, texts, wanted, affixes, replaced, bases, shortest_stem):
+                row = find(stem_slots, steps[step]["key"])
                 for entry in range(stem_starts[row], stem_starts[row + 1]):
-                    if has_bit(wanted, step, stem_tags[entry]):
+                    if _has_bit(wanted, step, stem_tags[entry]):
                         found = _add(analyses, found, found, steps, step, stem_tags[entry])
-            looked_up = made
-            if found:
-                sources[word] = source
-                break
-
-        for step in range(0 if found else made):
-            if step == 0 or (not steps[step, _LISTED_ONLY] and steps[step, LENGTH] >= shortest_stem):
-                rank = 0
-                while rank < found and steps[analyses[rank, STEP], _TAKEN_OFF] >= steps[step, _TAKEN_OFF]:
-                    rank += 1
-                for tag in guess:
-                    if rank < _MAX_ANALYSES and has_bit(wanted, step, tag):
-                        found = _add(analyses, found, rank, steps, step, tag)
-                        rank += 1
+                if source == LEXICON:
+                    queued = _queue(steps, step, queued, texts, _SUFFIX, paths)
+                    if has_prefixes:
+                        queued = _queue(steps, step, queued, texts, _PREFIX, paths)
+            step += 1
+            while step == queued > split and (source == COMPOUND or not found):
+                source, queued = COMPOUND, _queue(steps, split, queued, texts, _FIRST_PART, paths)
+                split += 1
 
         if found:
+            sources[word] = source
+        else:
+            for step in range(queued):
+                if steps[step]["summary"] & guessable and _may_guess(steps, step, shortest_stem):
+                    found = _add_guesses(analyses, found, steps, step, wanted, guess)
+        if found:
+            step = analyses[0, STEP]
             keys[word, 0] = combine(_list_options(analyses, found, classes, options, word), sources[word])
             keys[word, 1] = classes[analyses[0, TAG]]
-            step = analyses[0, STEP]
             keys[word, 2] = combine(analyses[0, TAG], 0)
-            keys[word, 3] = text_keys[step]
+            keys[word, 3] = steps[step]["key"]
             while step:
-                keys[word, 2] = combine(keys[word, 2], affixes[steps[step, AFFIX], ATTACHMENT])
-                step = steps[step, PARENT]
+                keys[word, 2] = combine(keys[word, 2], affixes[steps[step]["affix"]]["attachment"])
+                step = int(steps[step]["parent"])
     return options, sources, keys, analyses[:found], steps, texts
 
 
 @inlined
-def _attaches(affixes: Ints, affix: int, bases: Keys, wanted: Keys, step: int, child: int) -> bool:
-    """Whether an affix can give a step a tag that it wants; if so, sets what the base must be."""
-    attachment, result = affixes[affix, ATTACHMENT], affixes[affix, RESULT]
-    if result != KEEPS_TAG and not has_bit(wanted, step, result):
-        return False
-    anything = np.uint64(0)
-    for part in range(wanted.shape[1]):
-        wanted[child, part] = bases[attachment, part] & (
-            wanted[step, part] if result == KEEPS_TAG else ~np.uint64(0)
-        )
-        anything |= wanted[child, part]
-    return bool(anything)
-
-
-@inlined
-def _record(steps: Ints, step: int, child: int, affixes: Ints, affix: int, taken: int, rest: int) -> None:
-    outer_tag = steps[step, _WORD_TAG]
-    steps[child, PARENT] = step
-    steps[child, AFFIX] = affix
-    steps[child, LENGTH] = rest
-    steps[child, _DEPTH] = steps[step, _DEPTH] + 1
-    steps[child, _WORD_TAG] = affixes[affix, RESULT] if outer_tag == KEEPS_TAG else outer_tag
-    steps[child, _TAKEN_OFF] = steps[step, _TAKEN_OFF] + taken
-    steps[child, _LISTED_ONLY] = steps[step, _LISTED_ONLY] | affixes[affix, LISTED_ONLY]
-
-
-@inlined
-def _undo(
-    texts: NDArray[np.uint32],
+def _queue(
+    steps: Records,
     step: int,
-    child: int,
-    length: int,
-    taken: int,
+    queued: int,
+    texts: Letters,
     side: int,
-    affixes: Ints,
-    affix: int,
-    replaced: NDArray[np.uint32],
-) -> np.uint64:
-    """Spell the base, which is the step's text with the letters that the affix replaced, and give its key."""
-    first, restored = (
-        affixes[affix, REPLACED_START],
-        affixes[affix, REPLACED_STOP] - affixes[affix, REPLACED_START],
-    )
-    kept = length - taken
-    kept_from, kept_to, restored_to = (0, 0, kept) if side == _SUFFIX else (taken, restored, 0)
-    for letter in range(kept):
-        texts[child, kept_to + letter] = texts[step, kept_from + letter]
-    for letter in range(restored):
-        texts[child, restored_to + letter] = replaced[first + letter]
-    key = np.uint64(0)
-    for letter in range(kept + restored):
-        key = key * TEXT_BASE + np.uint64(texts[child, letter])
-    return key
+    paths: tuple[Keys, Keys, Ints, Ints, Keys],
+) -> int:
+    """Queue a step for each affix that this one may have on one side, and give the queue's new length."""
+    slots, summaries, starts, affixes, results = paths
+    length, summary = steps[step]["length"], steps[step]["summary"]
+    path, last_row = np.uint64(side + 1), 0
+    for taken in range(length + 1):
+        row = find(slots, path)
+        if not summaries[row] & summary:
+            break
+        last_row = row
+        letter = max(length - 1 - taken, 0) if side == _SUFFIX else min(taken, _MAX_LENGTH - 1)
+        path = path * TEXT_BASE + np.uint64(texts[step, letter])
+    for entry in range(starts[last_row], starts[last_row + 1] if steps[step]["depth"] < _MAX_AFFIXES else 0):
+        # Written either way and kept by counting it, as a branch here is too hard to predict.
+        steps[np.uint64(queued)]["parent"] = step
+        steps[np.uint64(queued)]["affix"] = affixes[np.uint64(entry)]
+        queued += (results[np.uint64(entry)] & summary != 0) & (queued < _MAX_STEPS)
+    return queued
 
 
 @inlined
-def _add(analyses: Ints, found: int, rank: int, steps: Ints, step: int, stem_tag: int) -> int:
+def _take_off(
+    steps: Records,
+    step: int,
+    texts: Letters,
+    wanted: Keys,
+    affixes: Records,
+    replaced: Letters,
+    bases: Keys,
+    shortest_stem: int,
+) -> bool:
+    """Fill in a queued step from its parent and affix; False, with an empty summary, if it is impossible."""
+    new = steps[step]
+    parent, affix = steps[new["parent"]], affixes[new["affix"]]
+    kept, restored = parent["length"] - affix["length"], affix["replaced_length"]
+    keeps_tag = affix["result"] == KEEPS_TAG
+    new["summary"], new["length"] = 0, 0
+    if not (shortest_stem if affix["side"] == _FIRST_PART else 1) <= kept + restored <= _MAX_LENGTH:
+        return False
+    if not keeps_tag | _has_bit(wanted, new["parent"], max(affix["result"], 0)):
+        return False
+    for part in range(wanted.shape[1]):
+        narrowed = wanted[new["parent"], part] if keeps_tag else ~np.uint64(0)
+        wanted[step, part] = bases[affix["attachment"], part] & narrowed
+        new["summary"] |= wanted[step, part]
+    new["length"], new["depth"] = kept + restored, parent["depth"] + 1
+    new["tag"] = affix["result"] if parent["tag"] == KEEPS_TAG else parent["tag"]
+    new["taken_off"] = parent["taken_off"] + affix["length"]
+    new["listed_only"] = parent["listed_only"] | affix["listed_only"]
+    is_suffix = affix["side"] == _SUFFIX
+    new["key"] = parent["key"] * affix["scale"] + affix["shift"] * _POWERS[0 if is_suffix else kept]
+    kept_from, kept_to, restored_to = (
+        (0, 0, kept) if is_suffix else (np.int64(affix["length"]), np.int64(restored), 0)
+    )
+    for letter in range(kept):
+        texts[step, np.uint64(kept_to + letter)] = texts[new["parent"], np.uint64(kept_from + letter)]
+    for letter in range(restored):
+        texts[step, np.uint64(restored_to + letter)] = replaced[np.uint64(affix["replaced_start"] + letter)]
+    return True
+
+
+@inlined
+def _may_guess(steps: Records, step: int, shortest_stem: int) -> bool:
+    return step == 0 or (not steps[step]["listed_only"] and steps[step]["length"] >= shortest_stem)
+
+
+@inlined
+def _add_guesses(analyses: Ints, found: int, steps: Records, step: int, wanted: Keys, guess: Ints) -> int:
+    """The more letters its affixes account for, the higher a guess ranks."""
+    rank = 0
+    while rank < found and steps[analyses[rank, STEP]]["taken_off"] >= steps[step]["taken_off"]:
+        rank += 1
+    for tag in guess:
+        if rank < _MAX_ANALYSES and _has_bit(wanted, step, tag):
+            found = _add(analyses, found, rank, steps, step, tag)
+            rank += 1
+    return found
+
+
+@inlined
+def _add(analyses: Ints, found: int, rank: int, steps: Records, step: int, stem_tag: int) -> int:
     """Insert an analysis at a rank, and give their new number."""
     for later in range(found, rank, -1):
         for column in range(3):
             analyses[later, column] = analyses[later - 1, column]
     analyses[rank, STEP] = step
     analyses[rank, STEM_TAG] = stem_tag
-    analyses[rank, TAG] = stem_tag if steps[step, _WORD_TAG] == KEEPS_TAG else steps[step, _WORD_TAG]
+    analyses[rank, TAG] = stem_tag if steps[step]["tag"] == KEEPS_TAG else steps[step]["tag"]
     return min(found + 1, _MAX_ANALYSES)
 
 

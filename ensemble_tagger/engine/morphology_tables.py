@@ -3,18 +3,30 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ensemble_tagger import limits
 from ensemble_tagger.engine.jit import Ints, Keys, kernel
-from ensemble_tagger.engine.keys import KeyTable, text_key
+from ensemble_tagger.engine.keys import TEXT_BASE, KeyTable, text_key
+from ensemble_tagger.errors import LanguageError
 from ensemble_tagger.language.language import Language
-from ensemble_tagger.language.morphology import Affix, Side, word_tags
+from ensemble_tagger.language.morphology import Attachment, Side, word_tags
 
-# Columns of `MorphologyTables.affixes`.
-ATTACHMENT, RESULT, LISTED_ONLY, REPLACED_START, REPLACED_STOP = range(5)
 KEEPS_TAG = -1
+
+# Taking a suffix off a text turns its key into `key * scale + shift`; a prefix adds `shift` at its own place.
+AFFIX = np.dtype(
+    [
+        *((name, np.uint64) for name in ("scale", "shift")),
+        *((name, np.int32) for name in ("side", "length", "attachment", "result", "listed_only")),
+        *((name, np.int32) for name in ("replaced_start", "replaced_length")),
+    ],
+    align=True,
+)
+Records = NDArray[Any]
 
 
 def code_points(text: str) -> NDArray[np.uint32]:
@@ -59,8 +71,8 @@ def keyed_runs(keys: Keys, runs: Iterable[list[int]]) -> tuple[Keys, Ints, Ints]
 class MorphologyTables:
     """`arrays` are the analyser kernel's arguments.
 
-    Affixes are filed under their side and their letters from the word's edge inward. Every beginning of
-    such a path is filed too, so that a walk stops as soon as no affix can match.
+    A path is a side and some letters from the word's edge inward, and lists every affix that lies along
+    it. A summary folds a set of tags into 64 bits, which rule out most affixes at a glance.
     """
 
     def __init__(self, language: Language) -> None:
@@ -73,15 +85,16 @@ class MorphologyTables:
             if affix.side != Side.COMPOUND or len(affix.written) >= language.shortest_stem
         ]
         # Features tell tags apart only as far as a tagset does; the chain of affixes says the rest.
-        translations = [
-            tuple(language.tagsets.translate(tag, name) for name in language.tagsets) for tag in self.tags
+        self.classes = text_keys(list(map(language.tagsets.meaning, self.tags)))
+        attachments = morphology.attachments
+        bases = [*(each.bases for each in attachments), word_tags(morphology)]
+        results = [
+            self._summary(each.bases if each.result is None else [each.result]) for each in attachments
         ]
-        self.classes = text_keys([" ".join(each) for each in translations])
-        bases = [*(each.bases for each in morphology.attachments), word_tags(morphology)]
         self.arrays = (
             *keyed_runs(text_keys(list(morphology.stems)), map(self._number, morphology.stems.values())),
-            *self._paths(),
-            self._affix_rows(language),
+            *self._paths([results[affix.attachment] for affix in self.affixes]),
+            self._records(attachments),
             code_points("".join(affix.replaced for affix in self.affixes)),
             bit_rows([self._number(tags) for tags in bases], len(self.tags)),
             np.array(self._number(language.guess), np.int32),
@@ -92,24 +105,44 @@ class MorphologyTables:
     def _number(self, tags: Iterable[str]) -> list[int]:
         return [self.numbers[tag] for tag in tags]
 
-    def _paths(self) -> tuple[Keys, Ints, Ints]:
-        paths: dict[str, list[int]] = {}
+    def _summary(self, tags: Iterable[str]) -> int:
+        return sum({1 << number % 64 for number in self._number(tags)})
+
+    def _paths(self, results: list[int]) -> tuple[Keys, Keys, Ints, Ints, Keys]:
+        """Slots, what the affixes from each path on can give, and those along it with what each gives."""
+        ending_at: dict[str, list[int]] = defaultdict(list)
+        ahead: dict[str, int] = defaultdict(int)
         for number, affix in enumerate(self.affixes):
-            path = _path(affix)
-            paths.setdefault(path, []).append(number)
-            while (path := path[:-1]) and path not in paths:
-                paths[path] = []
-        return keyed_runs(text_keys(list(paths)), paths.values())
+            path = chr(affix.side + 1) + (affix.written[::-1] if affix.side == Side.SUFFIX else affix.written)
+            ending_at[path].append(number)
+            while path and results[number] & ~ahead[path]:
+                ahead[path] |= results[number]
+                path = path[:-1]
+        along: dict[str, list[int]] = {}
+        room = 20 * limits.MAX_AFFIX_FORMS
+        for path in sorted(ahead, key=len):
+            along[path] = along.get(path[:-1], []) + ending_at.get(path, [])
+            if (room := room - len(along[path])) < 0:
+                raise LanguageError("too many of the language's affixes are the ends of longer ones")
+        slots, starts, affixes = keyed_runs(text_keys(list(along)), along.values())
+        summaries = np.array([0, *map(ahead.__getitem__, along)], np.uint64)
+        return slots, summaries, starts, affixes, np.array(results, np.uint64)[affixes]
 
-    def _affix_rows(self, language: Language) -> Ints:
-        effects = [
-            (number, KEEPS_TAG if each.result is None else self.numbers[each.result], each.listed_only)
-            for number, each in enumerate(language.morphology.attachments)
-        ]
-        starts = run_starts(affix.replaced for affix in self.affixes)
-        rows = np.array(effects, np.int32).reshape(-1, 3)[[affix.attachment for affix in self.affixes]]
-        return np.ascontiguousarray(np.column_stack([rows, starts[:-1], starts[1:]]))
-
-
-def _path(affix: Affix) -> str:
-    return chr(affix.side + 1) + (affix.written[::-1] if affix.side == Side.SUFFIX else affix.written)
+    def _records(self, attachments: list[Attachment]) -> Records:
+        records = np.zeros(len(self.affixes), AFFIX)
+        sides, written, replaced, numbers = (
+            map(list, zip(*self.affixes, strict=True)) if self.affixes else [[]] * 4
+        )
+        results = [KEEPS_TAG if each.result is None else self.numbers[each.result] for each in attachments]
+        starts = run_starts(replaced)
+        records["side"], records["length"], records["attachment"] = sides, list(map(len, written)), numbers
+        records["result"] = np.array(results)[numbers]
+        records["listed_only"] = np.array([each.listed_only for each in attachments])[numbers]
+        records["replaced_start"], records["replaced_length"] = starts[:-1], np.diff(starts)
+        inverse = np.uint64(pow(int(TEXT_BASE), -1, 2**64))
+        scale = inverse ** records["length"].astype(np.uint64) * TEXT_BASE ** np.diff(starts).astype(
+            np.uint64
+        )
+        records["scale"] = np.where(records["side"] == Side.SUFFIX, scale, np.uint64(1))
+        records["shift"] = text_keys(replaced) - text_keys(written) * records["scale"]
+        return records

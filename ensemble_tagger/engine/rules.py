@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -63,7 +63,8 @@ class RuleSet:
         self._conditions: list[tuple[int, ...]] = []
         self._condition_rows: list[int] = []
         self._steps = _steps(self.rules)
-        steps, factors = [], []
+        steps: list[tuple[int, ...]] = []
+        factors: list[Floats] = []
         for number, step in enumerate(self._steps):
             rule, first = step[0], len(self._conditions)
             self._add_conditions(rule)
@@ -75,7 +76,7 @@ class RuleSet:
             factors += [self._factors(step)] if result == NO_TAG else []
         asked = {question(test, value) for test, values in self._word_tests for value in values}
         self._asked = np.array(sorted(asked), np.int32).reshape(-1, 2)
-        self._tables = (
+        self._tables: tuple[Any, ...] = (
             *self._fact_table(),
             np.array(steps, np.int32).reshape(-1, 5),
             np.array(self._conditions, np.int32).reshape(-1, 7),
@@ -89,9 +90,12 @@ class RuleSet:
         facts = (
             facts_of(batch, self.language, start.frequency, self._asked) if len(self._asked) else _NO_FACTS
         )
+        rows, options, weights = start[:3]
         allowed = _NO_FLAGS if start.allowed is None else start.allowed
         return Outcome(
-            *apply_rules(batch.ids, batch.offsets, *start[:3], allowed, facts, fired, *self._tables)
+            *apply_rules(
+                batch.ids, batch.offsets, rows, options, weights, allowed, facts, fired, *self._tables
+            )
         )
 
     def fired(self, batch: Batch, start: Start) -> list[list[Rule]]:

@@ -62,7 +62,7 @@ def word_facts(
                     value = value * TEXT_BASE + np.uint64(chars[letter])
             elif test == SHAPE:
                 value = np.uint64(detail)
-                has_value = _has_shape(chars, start, stop, np.int64(letters[word, CASE]) - 1, detail)
+                has_value = _has_shape(chars, start, stop, int(np.int64(letters[word, CASE])) - 1, detail)
             elif test == SOURCE:
                 known = len(frequency) and frequency[word] > 0
                 value = np.uint64(CORPUS if known else sources[word] if len(sources) else GUESS)

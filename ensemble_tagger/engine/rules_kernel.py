@@ -63,7 +63,7 @@ def apply_rules(
             for block in range(1, blocks - 1):
                 bits = work[_MATCHES, block]
                 while bits:
-                    place = block * 64 + np.int64(trailing_zeros(bits))
+                    place = block * 64 + int(np.int64(trailing_zeros(bits)))
                     bits &= bits - np.uint64(1)
                     token = token_at[place]
                     row = rows[token]
@@ -99,7 +99,7 @@ def apply_rules(
         for block in range(1, blocks - 1 if steps[step, SETTLES] else 0):
             bits, work[_UNSETTLED, block] = work[_UNSETTLED, block], 0
             while bits:
-                place = block * 64 + np.int64(trailing_zeros(bits))
+                place = block * 64 + int(np.int64(trailing_zeros(bits)))
                 bits &= bits - np.uint64(1)
                 token, best = token_at[place], 0
                 for option in range(1, OPTIONS):

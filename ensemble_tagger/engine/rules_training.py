@@ -65,10 +65,8 @@ def learn_rules(
             return rules[:learned], room
         for column in range(rules.shape[1]):
             rules[learned, column] = candidates[best, column]
-        rules[learned, GOOD], rules[learned, BAD] = (
-            counts[rules[learned, GOOD], 0],
-            counts[rules[learned, GOOD], 1],
-        )
+        slot = candidates[best, GOOD]
+        rules[learned, GOOD], rules[learned, BAD] = counts[slot, 0], counts[slot, 1]
 
         changes = affected = next_token = 0
         for token in open_tokens:
@@ -79,7 +77,7 @@ def learn_rules(
                     for near in range(max(next_token, token - REACH), min(tokens, token + REACH + 1)):
                         around[affected] = near
                         affected += is_open[near]
-                    next_token = token + REACH + 1
+                    next_token = int(token) + REACH + 1
         _count(around[:affected], -1, corpus, options, gold, templates, min_score, tallies)
         for token in changed[:changes]:
             tags[token], is_open[token] = rules[learned, TO], False

@@ -147,6 +147,8 @@ class MorphologyReader:
         for form in map(self._fold, parts[1]):
             if not (form.startswith("-") or form.endswith("-")) or form.count(">") > 1:
                 raise line.error(f"{form!r:.60} is no affix. A suffix is written -s, and a prefix un-")
+            if len(form) > limits.MAX_ANALYSED_LENGTH:
+                raise line.error(f"an affix may have {limits.MAX_ANALYSED_LENGTH} characters")
             side = Side.SUFFIX if form.startswith("-") else Side.PREFIX
             replaced, _, written = (form[1:] if side == Side.SUFFIX else form[:-1]).rpartition(">")
             forms.append((side, written, replaced))

@@ -33,7 +33,7 @@ class Normaliser:
     def __call__(self, text: str) -> str:
         text = _compose(text)
         for old, new in self._steps:
-            text = text.replace(old, new) if isinstance(old, str) else _substitute(old, new, text)
+            text = text.replace(old, new) if isinstance(old, str) else substitute(old, new, text)
         return text
 
 
@@ -41,7 +41,8 @@ def _compose(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
 
 
-def _substitute(expression: Any, new: str, text: str) -> str:
+def substitute(expression: Any, new: str, text: str) -> str:
+    """Replace within each line: one call serves them all, unless a match runs over a line's end."""
     result: str = within_time(expression.sub, new, text)
     if result.count("\n") == text.count("\n"):
         return result

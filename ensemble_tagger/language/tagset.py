@@ -78,6 +78,10 @@ class Tagsets(dict[str, dict[str, Tag]]):
         upos = self[self.own_name][main].upos
         return next((name for name, each in self[tagset].items() if each.upos == upos), upos)
 
+    def meaning(self, tag: str) -> str:
+        """A name that two subtags share if no tagset tells them apart."""
+        return " ".join(self.translate(tag, name) for name in self)
+
     def check(self, name: str) -> str:
         if name not in self:
             raise LanguageError(unknown_name("tagset", name, self))

@@ -71,7 +71,7 @@ def _declared(language: Language, tagset: str, classes: list[str]) -> Any:
     """The language's own mapping; an even spread where it leads to no tag of the corpus."""
     nouns = [tag for tag, meaning in language.tagsets[tagset].items() if meaning.upos == "NOUN"]
     targets = [
-        *(nouns[:1] or [None]),
+        nouns[0] if nouns else None,
         *(language.tagsets.translate(tag, tagset) for tag in language.morphology.tags),
     ]
     mapped = np.array(targets, object)[:, None] == np.array(classes, object)
@@ -84,10 +84,7 @@ def _counted(data: TrainingSet, rows: Any, counted: Any, declared: Any) -> Any:
     tags, language = data.tag_count, data.language
     cells = np.unique((data.batch.ids.astype(np.int64) * declared.size + rows * tags + data.gold)[counted])
     counts = np.bincount(cells % declared.size, minlength=declared.size).reshape(declared.shape)
-    names = [
-        " ".join(language.tagsets.translate(tag, name) for name in language.tagsets)
-        for tag in language.morphology.tags
-    ]
+    names = map(language.tagsets.meaning, language.morphology.tags)
     table = declared
     for groups in (np.unique(["", *names], return_inverse=True)[1].repeat(2), np.arange(len(declared))):
         sums = np.zeros(declared.shape)
