@@ -47,7 +47,10 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platfor
 
 
 def udpipe_model() -> Path:
-    """UDPipe's tokenizer and UPOS tagger with default options. Training takes many minutes, so it is kept."""
+    """UDPipe's tokenizer and UPOS tagger. Training takes minutes, so the model is kept.
+
+    The options are the defaults, but for the tokenizer's epochs, on which its speed does not depend.
+    """
     path = CACHE / f"{DATASET}.udpipe"
     if path.exists():
         return path
@@ -61,7 +64,9 @@ def udpipe_model() -> Path:
     only_upos = ";".join(
         f"{use}_{column}=0" for use in ("use", "provide") for column in ("lemma", "xpostag", "feats")
     )
-    model = udpipe.Trainer.train("morphodita_parsito", training, udpipe.Sentences(), "", only_upos, "none")
+    model = udpipe.Trainer.train(
+        "morphodita_parsito", training, udpipe.Sentences(), "epochs=5", only_upos, "none"
+    )
     CACHE.mkdir(exist_ok=True)
     with atomic_write(path) as file:
         file.write(model)

@@ -43,7 +43,7 @@ def tag(
     model: Annotated[Path, typer.Argument(help="A model file.", metavar="MODEL")],
     files: Annotated[
         list[str] | None,
-        typer.Argument(help="Files, folders or globs; standard input if omitted or -.", metavar="[FILE]..."),
+        typer.Argument(help="Files, folders or globs; standard input if omitted or -.", metavar="FILE"),
     ] = None,
     to: Annotated[
         str | None, typer.Option(help="The output's format. A corpus keeps its own; other text gives tsv.")
@@ -90,6 +90,8 @@ def tag(
         raise ConfigError("--in-place cannot go with --out-dir or --scheduler")
     if "-" in files and (out_dir or scheduler or (in_place and not output)):
         raise ConfigError("--out-dir, --in-place and --scheduler need files, not standard input")
+    if "-" in files and sys.stdin is None:
+        raise ConfigError("standard input is closed; name a file")
 
     _collect_garbage_rarely(context)
     from ensemble_tagger.corpus.reading import corpus_files

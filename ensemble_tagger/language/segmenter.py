@@ -145,6 +145,10 @@ class Segmenter:
             SentenceEnds(part("sentence_ends", dict, str), frozenset(part("openers", list, str))),
         )
 
+    def with_language(self, language: Language) -> Self:
+        """What was learned, for another script or plugin."""
+        return type(self)(language, self._holds, self._multiwords, self._phrases, self._ends)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return self.from_state, (self.to_state(), self.language)
 

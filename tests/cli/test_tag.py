@@ -254,11 +254,24 @@ def test_a_closed_pipe_ends_the_command_quietly(sample_model, tmp_path):
         assert (process.stderr.read(), process.wait()) == (b"", 141)
 
 
-def test_tagging_in_a_new_process_imports_no_training_library(corpora, cli, tmp_path):
-    train = et.read_corpus(dataset_paths("te_mtg")["train"])[:200]
-    et.make_tagger("default", language="te").fit(train).save(tmp_path / "te.etm")
+@pytest.fixture(scope="module")
+def telugu_model(corpora, tmp_path_factory):
+    path = tmp_path_factory.mktemp("telugu") / "te.etm"
+    et.make_tagger("default", language="te").fit(et.read_corpus(dataset_paths("te_mtg")["train"])[:200]).save(
+        path
+    )
+    return path
+
+
+def test_text_in_wx_notation_is_tagged_as_in_its_own_script(telugu_model):
+    arguments = ["tag", str(telugu_model), "--script", "wx", "--to", "slash"]
+    result = CliRunner().invoke(app, arguments, "Ayana vaccAdu. nenu iMtiki veVlYlYAnu.")
+    assert result.stdout == "Ayana/PRON vaccAdu/VERB ./PUNCT\nnenu/PRON iMtiki/NOUN veVlYlYAnu/VERB ./PUNCT\n"
+
+
+def test_tagging_in_a_new_process_imports_no_training_library(telugu_model, cli):
     environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
-    result = cli("tag", tmp_path / "te.etm", input="నేను ఇంటికి వెళ్ళాను.", env=environment)
+    result = cli("tag", telugu_model, input="నేను ఇంటికి వెళ్ళాను.", env=environment)
     assert result.stdout == "నేను\tPRON\nఇంటికి\tNOUN\nవెళ్ళాను\tVERB\n.\tPUNCT\n\n"
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in result.stderr.splitlines()}
     assert "numba" in imported

@@ -162,6 +162,7 @@ def test_a_language_lists_abbreviations_contractions_and_spaced_words(language):
     assert segmenter.split("ban") == [[("ba", 0, 2), ("n", 2, 3)]]
 
 
+@pytest.mark.filterwarnings("ignore::ensemble_tagger.DataWarning")
 def test_khasi_contractions_are_split_as_the_corpus_splits_them(corpora):
     corpus = et.read_corpus(corpora / "raw" / "Khasi Corpus.txt")
     segmenter = Segmenter.learn(corpus.words, load_language("kha"))
