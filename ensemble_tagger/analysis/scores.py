@@ -120,9 +120,8 @@ class Scores(Tabulated, Mapping[str, float | None]):
 
     @property
     def title(self) -> str:
-        return "Scores on " + ", ".join(
-            f"{n:,} {name.replace('_', ' ')}" for name, n in self.counts().items()
-        )
+        counts = (f"{n:,} {name.removesuffix('s') if n == 1 else name}" for name, n in self.counts().items())
+        return f"Scores on {', '.join(counts).replace('_', ' ')}"
 
     def summary(self) -> Table:
         rows = [(name, self[name], *self.intervals[name]) for name in self.shown()]

@@ -197,8 +197,9 @@ def _warn_of_another_tagset(model: Tagger, gold: Corpus) -> None:
     counts = Counter(tag for tags in gold.tags for tag in tags if tag is not None)
     foreign = Counter({tag: counts[tag] for tag in counts.keys() - set(model.inventory.classes)})
     if foreign.total() > counts.total() / 2:
+        commonest = max(sorted(foreign), key=counts.__getitem__)
         message = (
-            f"most gold tags, such as {max(sorted(foreign), key=counts.__getitem__)!r}, are not among the model's. "
+            f"most gold tags, such as {commonest!r}, are not among the model's. "
             "Is the corpus in another tagset, or is the wrong column read?"
         )
         warnings.warn(message, DataWarning, stacklevel=3)

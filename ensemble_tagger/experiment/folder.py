@@ -18,20 +18,26 @@ def results_folder(out: Path) -> Iterator[Path]:
 
     Other files in `out` are left alone.
     """
-    created = [folder for folder in (out, *out.parents) if not folder.exists()]
+    with contextlib.ExitStack() as cleanup:
+        with writing_to(out):
+            config = out / "config.yaml"
+            if config.exists() and not config.read_bytes().startswith(CONFIG_HEADER.strip().encode()):
+                raise DataError(f"{config} would be replaced, but no run wrote it; choose another --out")
+            cleanup.callback(_remove_if_empty, [each for each in (out, *out.parents) if not each.exists()])
+            out.mkdir(parents=True, exist_ok=True)
+            draft = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix=".draft-", dir=out)))
+            (draft / "new").mkdir()
+        yield draft / "new"
+        with writing_to(out):
+            _swap(draft / "new", out, draft / "old")
+
+
+@contextlib.contextmanager
+def writing_to(out: Path) -> Iterator[None]:
     try:
-        config = out / "config.yaml"
-        if config.exists() and not config.read_bytes().startswith(CONFIG_HEADER.strip().encode()):
-            raise DataError(f"{config} was not written by a run, and would be replaced; choose another --out")
-        out.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".draft-", dir=out) as draft:
-            Path(draft, "new").mkdir()
-            yield Path(draft, "new")
-            _swap(Path(draft, "new"), out, Path(draft, "old"))
+        yield
     except OSError as error:
         raise DataError(f"cannot write the results to {out}: {error.strerror or error}") from error
-    finally:
-        _remove_if_empty(created)
 
 
 def _swap(new: Path, out: Path, old: Path) -> None:

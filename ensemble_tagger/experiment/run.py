@@ -17,7 +17,7 @@ from ensemble_tagger.errors import DataError, DataWarning
 from ensemble_tagger.experiment.cluster import use_cluster
 from ensemble_tagger.experiment.config import RunConfig
 from ensemble_tagger.experiment.corpora import CROSS_VALIDATION, read_corpora
-from ensemble_tagger.experiment.folder import CONFIG_HEADER, METRICS, results_folder
+from ensemble_tagger.experiment.folder import CONFIG_HEADER, METRICS, results_folder, writing_to
 from ensemble_tagger.experiment.models import anchored_language, make_models, resolved_spec
 from ensemble_tagger.experiment.results import Run
 from ensemble_tagger.files import FilePath, protect_inputs
@@ -48,9 +48,10 @@ def run(config: FilePath, out: FilePath | None = None, *, scheduler: str | None 
             files = report_files(result)
             metrics = {**result.to_dict(), "files": sorted(files)}
             files[METRICS] = json.dumps(metrics, ensure_ascii=False, indent=2) + "\n"
-            for name, text in files.items():
-                (draft / name).parent.mkdir(parents=True, exist_ok=True)
-                (draft / name).write_bytes(text.encode())
+            with writing_to(Path(out)):
+                for name, text in files.items():
+                    (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                    (draft / name).write_bytes(text.encode(errors="backslashreplace"))
     return result
 
 

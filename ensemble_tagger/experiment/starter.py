@@ -53,6 +53,10 @@ def init_config(
     if os.path.lexists(path):
         raise ConfigError(f"{path} already exists; name another file with --output")
     folder = Path(path).resolve().parent
+    if folder.is_relative_to(Path(corpus).resolve()):
+        raise ConfigError(
+            f"{path} would be read as part of the corpus; put it outside that folder with --output"
+        )
 
     def relative(file: FilePath) -> str:
         absolute = Path(file).resolve()

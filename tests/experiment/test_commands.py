@@ -77,6 +77,7 @@ def test_init_writes_a_config_that_runs(command):
         ("evaluate train.txt test.txt", "the words differ"),
         ("run missing.yaml", "cannot read missing.yaml"),
         ("init README.md", "no tagged format"),
+        ("init .", "part of the corpus"),
         ("schema languages", "Did you mean 'language'"),
     ],
 )
