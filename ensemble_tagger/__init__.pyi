@@ -4,7 +4,9 @@ from .corpus.reading import SentenceReader as SentenceReader
 from .corpus.reading import read_corpus as read_corpus
 from .corpus.writing import SentenceWriter as SentenceWriter
 from .corpus.writing import write_corpus as write_corpus
+from .ensemble.hybrid import HybridTagger as HybridTagger
 from .ensemble.members import fit_together as fit_together
+from .ensemble.self_training import SelfTrainingTagger as SelfTrainingTagger
 from .ensemble.stacking import StackingTagger as StackingTagger
 from .ensemble.voting import VotingTagger as VotingTagger
 from .errors import ConfigError as ConfigError
@@ -16,6 +18,7 @@ from .errors import ModelError as ModelError
 from .progress import show_progress as show_progress
 from .taggers.base import TaggedToken as TaggedToken
 from .taggers.base import Tagger as Tagger
+from .taggers.baum_welch import BaumWelchTagger as BaumWelchTagger
 from .taggers.bigru import BiGRUTagger as BiGRUTagger
 from .taggers.crf import CRFTagger as CRFTagger
 from .taggers.hmm import HMMTagger as HMMTagger
@@ -27,6 +30,7 @@ from .taggers.registry import make_tagger as make_tagger
 from .taggers.registry import register_tagger as register_tagger
 from .taggers.simple import SimpleTagger as SimpleTagger
 from .taggers.svm import SVMTagger as SVMTagger
+from .taggers.tree import TreeTagger as TreeTagger
 
 __version__: str
 from .analysis.explain import explain as explain
@@ -50,3 +54,8 @@ from .experiment.streams import FileTagger as FileTagger
 from .analysis.audit import audit as audit
 from .analysis.review import review as review
 from .analysis.search import search as search
+from .syntax.chunker import Chunker as Chunker
+from .syntax.dependencies import DependencyParser as DependencyParser
+from .syntax.grammar import Grammar as Grammar
+from .syntax.specialised_hmm import SpecialisedHMM as SpecialisedHMM
+from .syntax.trees import chunk_trees as chunk_trees

@@ -25,3 +25,7 @@ MAX_REQUEST_BYTES = 2_000_000
 MAX_COMPARED_CHARACTERS = 20_000
 MAX_REVIEW_SENTENCE_WORDS = 250
 MAX_NEW_TAG_CHARACTERS = 200
+MAX_PARSED_WORDS = 250  # in a sentence that a grammar checks, or in one piece of a dependency parse
+MAX_GRAMMAR_CHARACTERS = 200_000
+MAX_CHART_STEPS = 300_000  # for one sentence, over all the tags tried
+MAX_TREE_DEPTH = 300

@@ -17,6 +17,8 @@ from ensemble_tagger.taggers.registry import Spec, make_tagger
 # The values of a config's `task`. A model that is not for tagging names its own in a `task` attribute.
 TASKS = {
     "tag": "ensemble_tagger.analysis.tasks:Task",
+    "chunk": "ensemble_tagger.analysis.syntax_tasks:ChunkTask",
+    "parse": "ensemble_tagger.analysis.syntax_tasks:ParseTask",
 }
 
 

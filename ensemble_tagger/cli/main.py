@@ -11,7 +11,7 @@ import typer
 from typer.core import TyperGroup
 
 from ensemble_tagger import __version__
-from ensemble_tagger.cli import corpus, evaluate, experiment, language, review, serve, tag
+from ensemble_tagger.cli import corpus, evaluate, experiment, language, parse, review, serve, tag
 from ensemble_tagger.cli.terminal import printable
 from ensemble_tagger.errors import DataWarning, EnsembleTaggerError
 from ensemble_tagger.progress import show_progress
@@ -67,6 +67,7 @@ app = typer.Typer(
 )
 app.add_typer(experiment.app)
 app.add_typer(tag.app)
+app.add_typer(parse.app)
 app.add_typer(evaluate.app)
 app.add_typer(corpus.app)
 app.add_typer(language.app)

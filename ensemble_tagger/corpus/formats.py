@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import PurePath
 from typing import NamedTuple
 
-from ensemble_tagger.corpus import columns, conllu, inline, jsonl, pairs, ssf, table, tokens
+from ensemble_tagger.corpus import brackets, columns, conllu, inline, jsonl, pairs, ssf, table, tokens
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.corpus.source import Source
 from ensemble_tagger.errors import ConfigError, unknown_name
@@ -30,6 +30,7 @@ FORMATS = {
     "backslash": Format(".txt", inline.read, inline.write),
     "pipe": Format(".txt", inline.read, inline.write),
     "ssf": Format(".ssf", ssf.read, ssf.write),
+    "brackets": Format(".chunks", brackets.read, brackets.write),
     "csv": Format(".csv", table.read, table.write, table.header),
     "xlsx": Format(".xlsx", table.read, table.write, table.header),
     "jsonl": Format(".jsonl", jsonl.read, jsonl.write),
@@ -65,7 +66,7 @@ def recognise(source: Source) -> str:
         return "xlsx"
     if not source.head:
         return "text"
-    for distinctive in (conllu, ssf, jsonl, pairs):
+    for distinctive in (conllu, ssf, jsonl, pairs, brackets):
         if format := distinctive.recognise(source):
             return str(format)
     for surely in (True,) if source.for_tagging else (True, False):
