@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ensemble_tagger.cli.options import ColumnOption, EncodingOption, FormatOption
+from ensemble_tagger.cli.options import ColumnOption, EncodingOption, FormatOption, ScriptOption
 from ensemble_tagger.cli.terminal import printable
 from ensemble_tagger.errors import ConfigError, LanguageError, ModelError, unknown_name
 
@@ -95,7 +95,7 @@ def rules(
 def explain(
     model: ModelOrLanguage,
     text: Annotated[str, typer.Argument(help="Raw text.")],
-    script: Annotated[str | None, typer.Option(help="wx, for text in WX notation.")] = None,
+    script: ScriptOption = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print JSON: a list of words for each sentence.")
     ] = False,

@@ -42,8 +42,8 @@ def learn_rules(
     tokens = len(ids)
     tags = np.empty(tokens, np.int32)
     is_open = np.empty(tokens, np.bool_)
-    for token in range(tokens):
-        tags[token], is_open[token] = options[ids[token], 0], options[ids[token], 1] != NO_TAG
+    for at, word in enumerate(ids):
+        tags[at], is_open[at] = options[word, 0], options[word, 1] != NO_TAG
     open_tokens = np.nonzero(is_open)[0]
     keys = np.zeros(capacity, np.uint64)
     counts = np.zeros((capacity, 3), np.int32)

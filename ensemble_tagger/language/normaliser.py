@@ -11,6 +11,7 @@ from ensemble_tagger.errors import LanguageError
 
 # Joiners, the soft hyphen, direction marks and stray byte-order marks change how a word looks, if that.
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
+_MOST_GROWTH = 20
 
 
 class Normaliser:
@@ -26,14 +27,18 @@ class Normaliser:
                 self._steps.append((regex.compile(old[1:-1], regex.MULTILINE), new.replace("\\", r"\\")))
             elif old:
                 capitals = {old.upper(): new.upper(), old.capitalize(): new.capitalize()}
-                self._steps += [step for step in capitals.items() if step[0] not in replacements]
+                self._steps += [
+                    step for step in capitals.items() if step[0] != old and step[0] not in replacements
+                ]
                 self._steps.append((old, new))
-        self._steps = list(dict.fromkeys(self._steps))
 
     def __call__(self, text: str) -> str:
         text = _compose(text)
+        longest = _MOST_GROWTH * (len(text) + 1)
         for old, new in self._steps:
             text = text.replace(old, new) if isinstance(old, str) else substitute(old, new, text)
+            if len(text) > longest:
+                raise LanguageError(f"`normalise` may make text at most {_MOST_GROWTH} times as long")
         return text
 
 

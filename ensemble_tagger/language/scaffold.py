@@ -13,7 +13,7 @@ from ensemble_tagger.errors import LanguageError
 from ensemble_tagger.language.folder import SETTINGS_FILE, read_folder
 from ensemble_tagger.language.language import NO_LANGUAGE
 from ensemble_tagger.language.lines import quote
-from ensemble_tagger.language.settings import CODE
+from ensemble_tagger.language.settings import check_code
 from ensemble_tagger.language.tagset import UPOS
 
 Lexicon = dict[str, Counter[str]]
@@ -70,10 +70,7 @@ _RULES = """\
 
 def scaffold(code: str, folder: Path, name: str = "", tagged: Iterable[tuple[str, str | None]] = ()) -> None:
     """Make `folder`, seeded with the words, tags and suffixes of `tagged`. Nothing is overwritten."""
-    if not regex.fullmatch(CODE, code):
-        raise LanguageError(
-            f"{code!r:.60} is no language code: use letters, then digits, - or _, as in 'kha'"
-        )
+    check_code(code)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise LanguageError(f"{folder} already exists; choose another place with --out")
     lexicon: Lexicon = defaultdict(Counter)

@@ -1,22 +1,29 @@
 """What `language.yaml` may say, and the form in which a model file keeps a language."""
 
+import math
 from typing import Annotated, Literal, Self
 
 import regex
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from ensemble_tagger import limits
-from ensemble_tagger.errors import unknown_name
+from ensemble_tagger.errors import LanguageError, unknown_name
 from ensemble_tagger.language.tagset import UPOS
 
-CODE = r"^[A-Za-z][A-Za-z0-9_-]{0,34}$"
+
+def check_code(code: str) -> str:
+    if not regex.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,34}", code):
+        raise LanguageError(
+            f"{code!r:.60} is no language code: use Latin letters, digits, - or _, as in 'kha'"
+        )
+    return code
 
 
 def _check_expression(source: str) -> str:
     # Counted repeats are unrolled when they are compiled, so nested ones multiply.
-    size = len(source)
-    for repeat in regex.findall(r"\{(\d{1,9})[\d,]*\}", source):
-        size *= max(1, int(repeat))
+    repeats = regex.findall(r"(\)\s*)?\{(\d{1,12})[\d,]*\}", source)
+    longest = max((int(count) for group, count in repeats if not group), default=1)
+    size = len(source) * max(longest, 1) * math.prod(max(int(count), 1) for group, count in repeats if group)
     if size > limits.MAX_EXPRESSION_SIZE:
         raise ValueError("the regular expression is too large once its {n} repeats are written out")
     try:
@@ -58,7 +65,7 @@ class TagSettings(BaseModel):
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    code: Annotated[str, Field(pattern=CODE)]
+    code: Annotated[str, AfterValidator(check_code)]
     name: str = ""
     description: str = ""
     tagsets: dict[TagName, dict[TagName, TagSettings]] = {}
@@ -76,6 +83,16 @@ class Settings(BaseModel):
     patterns: dict[Annotated[str, AfterValidator(_check_expression)], Text] = {}
     guess: list[TagName] = []
     shortest_stem: Annotated[int, Field(ge=1, le=20)] = 2
+
+    @model_validator(mode="before")
+    @classmethod
+    def _skip_empty_keys(cls, given: object) -> object:
+        """A key whose entries are all commented out is as good as absent."""
+        return (
+            {key: value for key, value in given.items() if value is not None}
+            if isinstance(given, dict)
+            else given
+        )
 
 
 class Package(BaseModel):

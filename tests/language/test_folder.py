@@ -85,6 +85,16 @@ def test_normalising_keeps_case_and_lines(language_folder):
     assert language.normalise("I\u0308ing\nRi lum\nkynmah\n\nak\u200ca\n") == "Iing\nRilum\nkynma\n\naka\n"
 
 
+def test_a_key_may_be_left_empty(language_folder):
+    assert et.load_language(language_folder("contractions:\n#  ban: ba n\ndescription:")).contractions == {}
+
+
+def test_replacements_that_feed_each_other_are_stopped(language_folder):
+    doubling = "".join(f"\n  /a|z{number}/: aa" for number in range(60))
+    with pytest.raises(et.LanguageError, match="20 times as long"):
+        et.load_language(language_folder(f"normalise:{doubling}")).normalise("a")
+
+
 def test_a_runaway_expression_is_stopped(language_folder, monkeypatch):
     monkeypatch.setattr(limits, "MAX_EXPRESSION_SECONDS", 0.05)
     tagger = et.RuleTagger(language=language_folder("patterns:\n  '(a|a)+b(?<!b)': NOUN"))
