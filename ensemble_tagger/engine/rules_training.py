@@ -4,6 +4,8 @@ A rule changes a tag only to another of the word's options. So the words that ha
 most, are never counted, and a word is changed at most once.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -44,7 +46,7 @@ def learn_rules(
     is_open = np.empty(tokens, np.bool_)
     for at, word in enumerate(ids):
         tags[at], is_open[at] = options[word, 0], options[word, 1] != NO_TAG
-    open_tokens = np.nonzero(is_open)[0]
+    open_tokens: NDArray[Any] = np.nonzero(is_open)[0]
     keys = np.zeros(capacity, np.uint64)
     counts = np.zeros((capacity, 3), np.int32)
     candidates = np.empty((capacity // 4, VALUES + MAX_SLOTS), np.int32)  # GOOD holds the counter's slot
@@ -77,7 +79,7 @@ def learn_rules(
                     for near in range(max(next_token, token - REACH), min(tokens, token + REACH + 1)):
                         around[affected] = near
                         affected += is_open[near]
-                    next_token = int(token) + REACH + 1
+                    next_token = token + REACH + 1
         _count(around[:affected], -1, corpus, options, gold, templates, min_score, tallies)
         for token in changed[:changes]:
             tags[token], is_open[token] = rules[learned, TO], False
