@@ -6,6 +6,7 @@ Times are CPU seconds. Each figure comes from a new process, so that its peak me
 import multiprocessing
 import os
 import resource
+import shutil
 import tempfile
 import time
 from collections.abc import Callable
@@ -61,13 +62,19 @@ def measure(work: Callable[[Path], int], path: Path) -> tuple[float, int, float]
         return sorted(pool.apply(_measure_here, (work, path)) for _ in range(REPEATS))[REPEATS // 2]
 
 
+def join_files(parts: list[Path], joined: Path) -> None:
+    with joined.open("wb") as output:
+        for part in parts:
+            with part.open("rb") as file:
+                shutil.copyfileobj(file, output)  # in pieces, as a new process inherits our peak memory
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         small, large = Path(folder, "small.conllu"), Path(folder, "large.conllu")
-        text = b"".join(path.read_bytes() for name in SPEED_SUITE for path in dataset_paths(name).values())
-        small.write_bytes(text)
-        with large.open("wb") as file:
-            file.writelines([text] * 10)
+        parts = [path for name in SPEED_SUITE for path in dataset_paths(name).values()]
+        join_files(parts, small)
+        join_files(parts * 10, large)
         peer, ours = measure(read_with_peer, small), measure(read_whole, small)
         tenfold = measure(read_whole, large)
         results = {

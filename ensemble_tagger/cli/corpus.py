@@ -6,7 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ensemble_tagger.cli.options import ColumnOption, EncodingOption, FormatOption, StrictOption
+from ensemble_tagger.cli.options import (
+    ColumnOption,
+    EncodingOption,
+    FormatOption,
+    LanguageOption,
+    StrictOption,
+)
 from ensemble_tagger.cli.terminal import printable
 
 if TYPE_CHECKING:
@@ -36,7 +42,7 @@ def convert(
         str | None,
         typer.Option(
             help="conllu, conllx, tsv, columns, slash, underscore, backslash, pipe, ssf, csv, xlsx, jsonl, "
-            "nltk or tokens. If omitted, the suffix of --output chooses."
+            "nltk, brackets or tokens. If omitted, the suffix of --output chooses."
         ),
     ] = None,
     output: Annotated[
@@ -70,9 +76,7 @@ def convert(
 @app.command()
 def check(
     corpora: Corpora,
-    language: Annotated[
-        str | None, typer.Option(help="A language's code or folder, to check tags against its tagset.")
-    ] = None,
+    language: LanguageOption = None,
     show_all: Annotated[
         bool, typer.Option("--all", help="List every problem, not the first of each kind.")
     ] = False,

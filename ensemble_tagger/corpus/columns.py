@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 from ensemble_tagger.corpus import shapes
 from ensemble_tagger.corpus.flaws import GLUED, WORDLESS
 from ensemble_tagger.corpus.sentence import Origin, Sentence
 from ensemble_tagger.corpus.shapes import NO_VALUE, checked, is_mostly, split_line_end
 from ensemble_tagger.corpus.source import Source
-from ensemble_tagger.errors import ConfigError
+from ensemble_tagger.errors import ConfigError, DataError
 
-_SAMPLE_LINES = 20_000
+_SAMPLE_LINES = 5_000
 _DOCUMENT_START = "-DOCSTART-"
 _SPACED_CELL = re.compile(r"[^ ]+")
 
@@ -77,8 +77,17 @@ def _layout(source: Source) -> Layout:
     if source.column is not None:
         tag = _chosen_column(source, bare.width, chunk)
         word = 1 if tag == word == 0 else word
+    elif bare.tabs and bare.width == 2 and _is_reversed(*columns):
+        raise DataError(f"{source.name}: the tags seem to come before the words; if so, give --column 1")
     seen = frozenset(columns[tag]) if tag < len(columns) else frozenset()
     return Layout(bare.tabs, bare.width, word, tag, None if chunk == tag else chunk, seen)
+
+
+def _is_reversed(first: list[str], second: list[str]) -> bool:
+    few = 2 * len(set(first)) + 10 < len(set(second))
+    return (
+        few and is_mostly(map(shapes.is_capitals, first)) and not is_mostly(map(shapes.is_capitals, second))
+    )
 
 
 def _counts_words(values: list[str]) -> bool:
@@ -143,7 +152,7 @@ def _read_clean(layout: Layout, lines: list[str]) -> tuple[Sequence[int], list[s
     delimiter = "\t" if layout.tabs else " "
     if layout.width == 1 or "#" in text or _DOCUMENT_START in text or (layout.tabs and " " in text):
         return None
-    if any(line.count(delimiter) != layout.width - 1 for line in body):
+    if set(map(str.count, body, repeat(delimiter))) != {layout.width - 1}:
         return None
     cells = text.replace("\r\n", "\n").rstrip("\n").replace("\n", delimiter).split(delimiter)
     if "\r" in cells[-1] or "" in cells or len(cells) != layout.width * len(body):

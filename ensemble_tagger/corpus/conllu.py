@@ -1,8 +1,11 @@
 """CoNLL-U and CoNLL-X."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress, count
+from operator import not_
 
 from ensemble_tagger.corpus.flaws import excerpt
 from ensemble_tagger.corpus.sentence import Origin, Sentence
@@ -20,7 +23,8 @@ _COLUMNS |= {"deprel": DEPREL, "cpostag": UPOS, "postag": XPOS}
 _COLUMNS |= {str(index + 1): index for index in range(LEMMA, MISC)}
 _UNIVERSAL_TAGS = {"ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON"}
 _UNIVERSAL_TAGS |= {"PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"}
-_ID = re.compile(r"([0-9]{1,7})(?:([-.])([0-9]{1,7}))?")
+_ID = re.compile(r"[0-9]{1,7}(?:[-.][0-9]{1,7})?")
+_IDS = re.compile(rf"{_ID.pattern}(?:\t{_ID.pattern})*+")
 _FIRST_IDS = [str(number) for number in range(1, 1000)]
 _HEADS = {str(number): number for number in range(1000)}
 _CHUNK = re.compile(r"(?:^|\|)Chunk=([^|\r\n]+)")
@@ -67,61 +71,73 @@ def read(source: Source, format: str) -> Iterator[Sentence]:
         while start < end and lines[start].startswith("#"):
             start += 1
         # One split per sentence, then a slice per column, is several times faster than a split per line.
-        body = "\t".join(lines[start:end])
-        cells = body.split("\t")
+        cells = "\t".join(lines[start:end]).split("\t")
         rows: Sequence[int] = range(start, end)
         numbers: Sequence[int] = range(first + start, first + end)
         multiword: list[tuple[int, int, str]] = []
         glued: list[int] = []
         if len(cells) != WIDTH * len(rows) or cells[ID::WIDTH] != _FIRST_IDS[: len(rows)]:
-            rows, cells, multiword, glued = _read_line_by_line(source, first, lines)
+            if len(cells) != WIDTH * len(rows) or not _IDS.fullmatch("\t".join(cells[ID::WIDTH])):
+                rows, cells = _split_line_by_line(source, first, lines)
+            rows, multiword, glued = _remove_non_words(rows, cells)
             numbers = [first + row for row in rows]
+            if "1" in (later_ids := cells[WIDTH::WIDTH]):
+                line = numbers[later_ids.index("1") + 1]
+                raise source.error(line, "a new sentence starts with no blank line before it")
         misc = cells[MISC::WIDTH]
-        if "SpaceAfter=No" in body:
-            glued = sorted(glued + [index for index, cell in enumerate(misc) if "SpaceAfter=No" in cell])
+        glued += [index for index, cell in enumerate(misc) if "SpaceAfter=No" in cell]
+        glued.sort()
         words = WrittenWords(cells[FORM::WIDTH], multiword, glued)
-        if "" in words:
+        if not all(words):
             raise source.error(numbers[words.index("")], "the word's column is empty")
         heads = _read_heads(cells[HEAD::WIDTH])
         chunks = None
-        if "Chunk=" in body:
+        if "Chunk=" in "".join(misc):
             chunks = [found[1] if found else "O" for found in map(_CHUNK.search, misc)]
+        relations = list(map(sys.intern, cells[DEPREL::WIDTH])) if heads else None
+        as_read = _Lines(lines, rows, column, words[:], heads and heads[:], relations and relations[:])
+        tags = tags_from_cells(_read_tag_cells(cells, column))
         yield Sentence(
-            words,
-            tags_from_cells(_read_tag_cells(cells, column)),
-            chunks,
-            heads,
-            cells[DEPREL::WIDTH] if heads else None,
-            origin=Origin(source.name, format, numbers, _Lines(lines, rows, column)),
+            words, tags, chunks, heads, relations, origin=Origin(source.name, format, numbers, as_read)
         )
 
 
-def _read_line_by_line(
-    source: Source, first: int, lines: list[str]
-) -> tuple[list[int], list[str], list[tuple[int, int, str]], list[int]]:
-    """Find the words among ranges, empty nodes and comments, or the line that is wrong."""
-    rows: list[int] = []
+def _split_line_by_line(source: Source, first: int, lines: list[str]) -> tuple[list[int], list[str]]:
+    """Pass over comments among the words and tabs at the ends of lines, or find the line that is wrong."""
+    rows = [index for index, line in enumerate(lines) if not (line.startswith("#") or line.isspace())]
     cells: list[str] = []
-    ranges: list[tuple[int, int, list[str]]] = []
-    for index, line in enumerate(lines):
-        if line.startswith("#") or line.isspace():
-            continue
-        row = line.split("\t")
+    for index in rows:
+        row = lines[index].split("\t")
         if len(row) < WIDTH or "".join(row[WIDTH:]).strip():
-            raise source.error(first + index, f"{len(row)} tab-separated columns, not 10, in {excerpt(line)}")
-        identifier = _ID.fullmatch(row[ID])
-        if identifier is None:
+            found = f"{len(row)} tab-separated columns, not {WIDTH}"
+            raise source.error(first + index, f"{found}, in {excerpt(lines[index])}")
+        if not _ID.fullmatch(row[ID]):
             raise source.error(first + index, f"{excerpt(row[ID])} is not a word's number")
-        if identifier[2] == "-":
-            ranges.append((len(rows), len(rows) + int(identifier[3]) - int(identifier[1]) + 1, row))
-        elif identifier[2] is None:
-            if rows and row[ID] == "1":
-                raise source.error(first + index, "a new sentence starts with no blank line before it")
-            rows.append(index)
-            cells += row[:WIDTH]
-    ranges = [(start, end, row) for start, end, row in ranges if start < end <= len(rows)]
-    glued = [end - 1 for _, end, row in ranges if "SpaceAfter=No" in row[MISC]]
-    return rows, cells, [(start, end, row[FORM]) for start, end, row in ranges], glued
+        cells += row[:WIDTH]
+    return rows, cells
+
+
+def _remove_non_words(
+    rows: Sequence[int], cells: list[str]
+) -> tuple[list[int], list[tuple[int, int, str]], list[int]]:
+    """Take ranges and empty nodes out of `cells`; give the words' rows, and the ranges and their spacing."""
+    is_word = list(map(str.isdigit, cells[ID::WIDTH]))
+    word_rows = list(compress(rows, is_word))
+    kept: list[str] = []
+    multiword, glued = [], []
+    after = 0
+    for index in compress(count(), map(not_, is_word)):
+        kept += cells[after : index * WIDTH]
+        after = (index + 1) * WIDTH
+        row = cells[index * WIDTH : after]
+        low, _, high = row[ID].partition("-")
+        start = len(kept) // WIDTH
+        if high and start < (end := start + int(high) - int(low) + 1) <= len(word_rows):
+            multiword.append((start, end, row[FORM]))
+            if "SpaceAfter=No" in row[MISC]:
+                glued.append(end - 1)
+    cells[:after] = kept
+    return word_rows, multiword, glued
 
 
 def _read_heads(cells: list[str]) -> list[int] | None:
@@ -181,36 +197,30 @@ class _Lines:
     lines: list[str]
     rows: Sequence[int]
     column: int
+    words: list[str]
+    heads: list[int] | None
+    relations: list[str] | None
 
     def __call__(self, sentence: Sentence) -> str:
-        lines, rows = self.lines, self.rows
-        if not rows:
-            return "".join(lines)
-        changes = {FORM: checked(sentence, sentence.words)} | _tree_cells(sentence)
-        changes |= _tag_cells(sentence, self.column)
-        if isinstance(rows, range) and not _has_marks(sentence):
-            # Each line's last cell stays joined to the next line's first, hence the stride of nine.
-            cells = "".join(lines[rows.start :]).split("\t", MISC * len(rows))
-            for column, values in changes.items():
-                cells[column::MISC] = values
-            return "".join(lines[: rows.start]) + "\t".join(cells)
-        table = [lines[row].split("\t") for row in rows]
+        lines = self.lines[:]
+        changes = {} if sentence.words == self.words else {FORM: checked(sentence, sentence.words)}
+        if sentence.heads != self.heads or sentence.relations != self.relations:
+            changes |= _tree_cells(sentence)
         if _has_marks(sentence):
-            changes[MISC] = _with_marks([cells[MISC] for cells in table], sentence)
-        for column, values in changes.items():
-            for cells, value in zip(table, values, strict=True):
+            changes[MISC] = _with_marks([lines[row].split("\t")[MISC] for row in self.rows], sentence)
+        for column, values in (changes | _tag_cells(sentence, self.column)).items():
+            for row, value in zip(self.rows, values, strict=True):
+                cells = lines[row].split("\t", column + 1)
                 cells[column] = value
-        lines = lines[:]
-        for row, cells in zip(rows, table, strict=True):
-            lines[row] = "\t".join(cells)
+                lines[row] = "\t".join(cells)
         return "".join(lines)
 
 
 def write(sentence: Sentence, number: int, column: str | None, format: str) -> str:
     words = checked(sentence, sentence.words)
-    count = len(words)
-    columns = [[NO_VALUE] * count] * WIDTH
-    columns[ID] = _FIRST_IDS[:count] if count <= len(_FIRST_IDS) else list(map(str, range(1, count + 1)))
+    size = len(words)
+    columns = [[NO_VALUE] * size] * WIDTH
+    columns[ID] = _FIRST_IDS[:size] if size <= len(_FIRST_IDS) else list(map(str, range(1, size + 1)))
     columns[FORM] = words
     changes = _tree_cells(sentence) | _tag_cells(sentence, column_index(column, format))
     for index, values in changes.items():
@@ -222,7 +232,7 @@ def write(sentence: Sentence, number: int, column: str | None, format: str) -> s
     written = words if isinstance(words, WrittenWords) else WrittenWords(words)
     glued = set(written.glued)
     inside = {index for start, end, _ in written.multiword for index in range(start, end)}
-    misc = columns[MISC] = [NO_VALUE] * count
+    misc = columns[MISC] = [NO_VALUE] * size
     for index in glued - inside:
         misc[index] = "SpaceAfter=No"
     if _has_marks(sentence):

@@ -73,15 +73,14 @@ def _compound_tags(types: set[str]) -> set[str]:
         support.update([tag, *(longer for _, longer in _longer_tags(word, tag))])
     usual = 5 * sum(count for tag, count in support.items() if tag.count("_") == 1) > len(types)
     categories = {tag.partition("_")[0] for tag, count in support.items() if "_" in tag and count > 2}
-    return {
-        tag
-        for tag, count in support.items()
-        if "_" in tag
-        and (
-            (usual and (2 * count > support[tag.partition("_")[2]] or tag.partition("_")[0] in categories))
-            or (count > 2 and tag.isupper())
-        )
-    }
+
+    def is_tag(tag: str, count: int) -> bool:
+        category, _, shorter = tag.partition("_")
+        if usual and category in categories:
+            return True
+        return tag.isupper() and (count > 2 or (usual and 2 * count > support[shorter]))
+
+    return {tag for tag, count in support.items() if "_" in tag and is_tag(tag, count)}
 
 
 class _Dialect:

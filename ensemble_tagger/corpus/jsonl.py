@@ -12,11 +12,11 @@ from ensemble_tagger.corpus.source import Source
 
 _WORD_KEYS = ("words", "tokens", "word", "token", "form", "forms", "text")
 _TAG_KEYS = ("tags", "upos", "pos", "pos_tags", "tag", "xpos", "labels")
-_OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
+_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:')  # an array is recognised so as to be refused by name
 
 
 def recognise(source: Source) -> str | None:
-    return "jsonl" if source.head and _OBJECT.match(source.head[0]) else None
+    return "jsonl" if _OBJECT.match("".join(source.head[:3])) else None
 
 
 def read(source: Source, format: str) -> Iterator[Sentence]:
@@ -34,7 +34,7 @@ def read(source: Source, format: str) -> Iterator[Sentence]:
 def _sentence(record: Any, source: Source, number: int) -> Sentence:
     keys = [key for key in _WORD_KEYS if isinstance(record, dict) and isinstance(record.get(key), list)]
     if not keys:
-        raise ValueError('expected an object with a list of "words" or "tokens"')
+        raise ValueError('expected one object a line, with a list of "words" or "tokens"')
     tokens = record[keys[0]]
     words: list[Any]
     if tokens and all(isinstance(token, dict) for token in tokens):

@@ -1,6 +1,7 @@
 """What tags, chunk labels and sentence ends look like, and what a format cannot hold."""
 
 import re
+import sys
 from collections.abc import Iterable, Sequence
 
 import regex
@@ -13,6 +14,7 @@ NO_VALUE = "_"
 BREAKS_CELL = re.compile(r"[\t\r\n\0]")
 BREAKS_TOKEN = re.compile(r"[\s\0\ufeff]")
 
+_NO_TAG = frozenset((NO_VALUE, ""))
 _CAPITALS = re.compile(r"(?=[^A-Z]*[A-Z])[!-`{-~]{1,20}(?:\|\S+)?")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _CHUNK_LABEL = re.compile(r"O|[BIES]-\S+")
@@ -62,9 +64,9 @@ def has_surrogate(text: str) -> bool:
 
 
 def tags_from_cells(cells: list[str]) -> Sequence[str | None]:
-    if NO_VALUE in cells or "" in cells:
-        return [None if cell in (NO_VALUE, "") else cell for cell in cells]
-    return cells
+    if _NO_TAG.isdisjoint(cells):
+        return list(map(sys.intern, cells))  # a million tags are then a few strings
+    return [None if cell in _NO_TAG else cell for cell in cells]
 
 
 def cells_from_tags(sentence: Sentence, breaks: re.Pattern[str] = BREAKS_CELL) -> list[str]:

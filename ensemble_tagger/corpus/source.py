@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress, count
 from operator import length_hint
 
 from ensemble_tagger import limits
@@ -40,7 +40,7 @@ class Source:
         else:
             self._blocks = split_lines(chunks, self.name, encoding)
         self.sample = self._take_sample()
-        self._current: Iterator[str] = iter(())
+        self._unread: Iterator[str] = iter(())
 
     def _take_sample(self) -> list[str]:
         sample: list[str] = []
@@ -67,26 +67,29 @@ class Source:
         return chain.from_iterable(map(self._begin, self.blocks()))
 
     def _begin(self, block: list[str]) -> Iterator[str]:
-        self._current = iter(block)
-        return self._current
+        self._unread = iter(block)
+        return self._unread
 
     @property
     def may_wait(self) -> bool:
         """Whether asking for another line could keep the sender waiting."""
-        return self.is_live and not length_hint(self._current)
+        return self.is_live and not length_hint(self._unread)
 
     def paragraphs(self) -> Iterator[tuple[int, list[str]]]:
         """Yield the lines up to and including each blank one, and the number of the first."""
         number = 1
         lines: list[str] = []
-        longest = limits.MAX_SENTENCE_LINES
-        for line in self.lines():
-            lines.append(line)
-            if line.isspace():
+        for block in self.blocks():
+            start = 0
+            for end in compress(count(1), map(str.isspace, block)):
+                lines += block[start:end]
+                if len(lines) > limits.MAX_SENTENCE_LINES:
+                    break
+                self._unread = iter(block[end : end + 1])
                 yield number, lines
-                number += len(lines)
-                lines = []
-            elif len(lines) > longest:
+                number, lines, start = number + len(lines), [], end
+            lines += block[start:]
+            if len(lines) > limits.MAX_SENTENCE_LINES:
                 raise self.endless_sentence(number)
         if lines:
             yield number, lines

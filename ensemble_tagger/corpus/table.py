@@ -11,7 +11,13 @@ from ensemble_tagger.corpus import shapes
 from ensemble_tagger.corpus.flaws import GLUED, SKIPPED_SHEET, WORDLESS, excerpt
 from ensemble_tagger.corpus.sentence import Origin, Sentence
 from ensemble_tagger.corpus.source import Source
-from ensemble_tagger.corpus.table_layout import Layout, bare_layout, headed_layout, heading_key
+from ensemble_tagger.corpus.table_layout import (
+    Layout,
+    bare_layout,
+    has_quoted_cells,
+    headed_layout,
+    heading_key,
+)
 from ensemble_tagger.corpus.workbook import SHEET_START, as_csv
 from ensemble_tagger.errors import ConfigError, DataError, unknown_name
 
@@ -38,7 +44,7 @@ def recognise(source: Source, surely: bool) -> str | None:
         below = [line for line in source.sample[layout.body_start :][:200] if line.strip()]
         is_table = declared or shapes.is_mostly(layout.delimiter in line for line in below)
         return "csv" if is_table else None
-    if any("\t" in line for line in source.head):
+    if any("\t" in line for line in source.head) and not has_quoted_cells(source.sample):
         return None
     return "csv" if bare_layout(source.head, surely and not declared) else None
 
@@ -157,6 +163,9 @@ def _annotations(sentence: Sentence, format: str) -> dict[str, list[str]]:
 
 
 def _check(sentence: Sentence, values: list[str]) -> list[str]:
+    for value in values:
+        if value != value.strip(" \t"):
+            raise shapes.cannot_hold(sentence, value, "spaces round a cell are padding")
     return shapes.checked(sentence, values, _LINE_BREAK)
 
 
@@ -195,9 +204,6 @@ def header(sentence: Sentence) -> str:
 
 
 def write(sentence: Sentence, number: int, column: str | None, format: str) -> str:
-    for word in sentence.words:
-        if word != word.strip(" \t"):
-            raise shapes.cannot_hold(sentence, word, "spaces round a cell are padding")
     words = _escape(_check(sentence, sentence.words), format)
     return as_csv(
         zip([str(number)] * len(words), words, *_annotations(sentence, format).values(), strict=True)

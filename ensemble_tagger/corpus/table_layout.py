@@ -47,7 +47,9 @@ def _roles(row: list[str]) -> dict[str, int]:
     headings = row[: limits.MAX_TABLE_COLUMNS]
     roles = _matches(list(map(heading_key, headings)))
     # Failing that, "Khasi word" and "BIS tag" go by their second word.
-    seconds = [heading_key(parts[1]) if len(parts := heading.split()) == 2 else "" for heading in headings]
+    seconds = [
+        heading_key(parts[1]) if len(parts := heading.strip().split(" ")) == 2 else "" for heading in headings
+    ]
     return {role: index for role, index in _matches(seconds).items() if index not in roles.values()} | roles
 
 
@@ -75,11 +77,16 @@ def headed_layout(lines: list[str], declared: bool) -> Layout | None:
             continue
         if any(_is_full_row(above, delimiter, len(row)) for above in lines[:index]):
             return None  # not a header, but a token such as "word" among others
-        # In a tab-separated file that no spreadsheet saved, a lone quotation mark is a word.
-        cells = (cell for line in lines if '"' in line for cell in line.split("\t"))
-        quoted = delimiter != "\t" or not any(cell.count('"') % 2 for cell in cells)
-        return Layout(delimiter, roles, row, index + 1, quoted)
+        return Layout(delimiter, roles, row, index + 1, delimiter != "\t" or has_quoted_cells(lines))
     return None
+
+
+def has_quoted_cells(lines: list[str]) -> bool:
+    """Whether a spreadsheet saved these tab-separated lines. In others, quotation marks are plain text."""
+    rows = [line.rstrip("\r\n").split("\t") for line in lines if '"' in line]
+    cells = {cell for row in rows for cell in row if '"' in cell}
+    telling = cells & {'""""', '","'} or any(len(row) > 1 and set(row) <= cells for row in rows)
+    return bool(telling) and all(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in cells)
 
 
 def _is_full_row(line: str, delimiter: str, width: int) -> bool:
@@ -89,8 +96,10 @@ def _is_full_row(line: str, delimiter: str, width: int) -> bool:
 
 def bare_layout(lines: list[str], surely: bool) -> Layout | None:
     """Rows of word and tag, or of sentence, word and tag, with no header."""
-    for delimiter in ",;":
+    for delimiter in ",;\t":
         rows = [row for line in lines[:500] if any(row := _split(line, delimiter))]
+        if rows and len(_roles(rows[0])) > 1:
+            return None  # there is a header, but it names no column of words
         for roles in ({"word": 0, "tag": 1}, {"sentence": 0, "word": 1, "tag": 2}):
             full = [row for row in rows if len(row) == len(roles) and " " not in row[-1].strip()]
             words, tags = [row[-2] for row in full], [row[-1] for row in full]

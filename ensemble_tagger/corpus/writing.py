@@ -109,7 +109,7 @@ def write_sentences(
         writer.write(sentences)
     data = draft.getvalue()
     if format not in (*_CONLL, "xlsx"):
-        _verify([sentence for sentence in sentences if sentence.words], data, format)
+        _verify([each for each in sentences if each.words], data, format)
     if isinstance(target, str | os.PathLike):
         with atomic_write(target) as stream:
             stream.write(gzip.compress(data, mtime=0) if name_of(target).endswith(".gz") else data)

@@ -1,5 +1,6 @@
 import gzip
 import io
+import re
 
 import openpyxl
 import pytest
@@ -42,6 +43,7 @@ SPELLINGS = {
         for sentence in PAIRS
     ),
     "tabs under a header": "Word\tPOS\n" + TSV,
+    "tabs and quotes": re.sub(r"\S+", r'"\g<0>"', TSV),
     "slash": INLINE,
     "underscore": INLINE.replace("/", "_"),
     "backslash": INLINE.replace("/", "\\"),
@@ -64,7 +66,8 @@ SPELLINGS = {
     "a language as heading": "Khasi\tTag\n" + TSV,
     "only full stops": "word,tag\n" + TSV.replace("\t", ",").replace("\n\n", "\n"),
     "jsonl": '{"tokens": ["Dogs", "bark", "."], "upos": ["NOUN", "VERB", "PUNCT"]}\n\n'
-    '{"tokens": [{"text": "Cats", "pos": "NOUN"}, {"text": "nap", "pos": "VERB"}, {"text": ".", "pos": "PUNCT"}]}',
+    '{"tokens": [{"text": "Cats", "pos": "NOUN"}, {"text": "nap", "pos": "VERB"}, '
+    '{"text": ".", "pos": "PUNCT"}]}',
     "pairs": f"{PAIRS[0]}\n{PAIRS[1]}\n",
     "one list of pairs": "train = " + repr(PAIRS).replace("),", "),\n"),
     "pairs as json": repr(PAIRS).translate(str.maketrans("()'", '[]"')),
@@ -142,7 +145,7 @@ def test_conllu_columns(saved, pairs):
 
 
 def test_nested_and_unchunked_ssf_tokens(saved):
-    text = "<Sentence id=1>\n0\t((\tSSF\n1\t((\tNP\n1.1\tbig\tJJ\n1.2\tdogs\tNN\n\t))\n2\t!\tSYM\n\t))\n</Sentence>"
+    text = "0\t((\tSSF\n1\t((\tNP\n1.1\tbig\tJJ\n1.2\tdogs\tNN\n\t))\n2\t!\tSYM\n\t))\n"
     assert et.read_corpus(saved(text)).chunks == [["B-NP", "I-NP", "O"]]
 
 
@@ -180,6 +183,9 @@ def test_folders_and_globs_are_read_in_natural_order(saved, tmp_path):
         (CONLLU, {"column": "xpso"}, "Did you mean 'xpos'"),
         (CONLLU.replace("\tobj", ""), {}, "corpus:4: 9 tab-separated columns"),
         (CONLLU.rstrip() + "\n" + CONLLU, {}, "corpus:10: a new sentence starts"),
+        ("".join(f"NOUN\tword{n}\n" for n in range(20)), {}, "--column 1"),
+        ("sentence,tag\n1,X\n", {"format": "csv"}, "no header row"),
+        ('[\n {"words": ["a"]}\n]', {}, "one JSON object a line"),
         ("", {}, "no sentences"),
         ("Just some prose, and/or a slash.\nNothing more.\n", {}, "no tagged format"),
         ('word,tag\n",P\nhi,X\n",P\n', {}, "corpus:2: .*left open"),
@@ -196,6 +202,10 @@ def test_folders_and_globs_are_read_in_natural_order(saved, tmp_path):
 def test_mistakes_are_named(pairs, content, options, message):
     with pytest.raises(et.EnsembleTaggerError, match=message):
         pairs(content, **options)
+
+
+def test_tags_before_words(pairs):
+    assert pairs("X\ta\nY\tb\n", column=1) == ["a/X b/Y"]
 
 
 def test_a_named_encoding(pairs):

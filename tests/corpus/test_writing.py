@@ -122,7 +122,7 @@ def test_spreadsheets_get_text_not_formulas(tmp_path):
 
 def test_a_sentence_from_a_pipe_is_given_before_the_next_is_sent():
     readable, writable = os.pipe()
-    with open(readable, "rb") as pipe, open(writable, "wb", buffering=0) as sender:
+    with os.fdopen(readable, "rb") as pipe, os.fdopen(writable, "wb", buffering=0) as sender:
         give_up = threading.Timer(20, sender.close)
         give_up.start()
         sender.write(CONLLU.format("_").encode())
