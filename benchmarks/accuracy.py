@@ -41,7 +41,7 @@ def measure(name: str, corpus: str) -> dict[str, Any]:
     def right(tags: list[list[str]]) -> Any:
         return (np.array(list(chain.from_iterable(tags)), object) == gold)[tagged]
 
-    start = time.perf_counter()
+    start = time.process_time()
     if name in PEERS:  # peers take no untagged words
         sentences = [
             [pair for pair in zip(*sentence, strict=True) if pair[1]]
@@ -51,11 +51,11 @@ def measure(name: str, corpus: str) -> dict[str, Any]:
             *([[pair[side] for pair in sentence] for sentence in sentences if sentence] for side in (0, 1))
         )
         return {
-            "seconds": time.perf_counter() - start,
+            "seconds": time.process_time() - start,
             "accuracy": 100 * right(predict(data.test.words)).mean(),
         }
     tagger = et.make_tagger({**OURS, **NEURAL}.get(name, name)).fit(data.train.words, data.train.tags)
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     found = tagger.annotate(data.test.words)
     correct, confidence = right(found.tags), np.array(list(chain.from_iterable(found.confidences)))[tagged]
     bins = np.minimum(confidence * 10, 9).astype(int)
@@ -93,7 +93,7 @@ def report(results: Results) -> None:
         for name, row in accuracy.items()
     }
     print_table(
-        ["tagger", *SUITE, "mean", "fewer errors", "training (s)"],
+        ["tagger", *SUITE, "mean", "fewer errors", "training (CPU s)"],
         (
             [
                 f"`{name}`" if name not in (*PEERS, "best peer") else name,

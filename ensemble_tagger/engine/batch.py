@@ -4,7 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import accumulate, chain, count, pairwise
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,10 +59,12 @@ class Batch:
 
     def derived(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """What `compute` gives, computed once for this batch. Callers must not change the result."""
-        with self._lock:
-            if key not in self._derived:
-                self._derived[key] = compute()
-            value: Value = self._derived[key]
+        value: Value | None = self._derived.get(key)
+        if value is None:
+            with self._lock:
+                if key not in self._derived:
+                    self._derived[key] = compute()
+                return cast(Value, self._derived[key])
         return value
 
     def by_sentence(self, values: Any) -> list[Any]:

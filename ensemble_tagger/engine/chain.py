@@ -14,6 +14,7 @@ from ensemble_tagger.engine.lanes import (
     larger,
     load,
     normalise_row,
+    prefetch,
     softmax_row,
     spread,
     store,
@@ -23,26 +24,39 @@ from ensemble_tagger.engine.lanes import (
 _WEAKEST_TRANSITION = -25.0
 
 
+@inlined
+def sum_rows(
+    weights: Floats, rows: Ints, start: int, stop: int, base: Floats, row: int, out: Floats, at: int
+) -> None:
+    """Set `out[at]` to `base[row]` plus the weights of `rows[start:stop]`."""
+    width = out.shape[1]
+    # Two lanes at a time hide each other's delay. The last pair overlaps if the lanes are odd in number.
+    for lane in range(0, width, 2 * LANES):
+        next_lane = min(lane + LANES, width - LANES)
+        first, second = load(base, row, lane), load(base, row, next_lane)
+        for entry in range(np.uint64(start), np.uint64(stop)):
+            first += load(weights, rows[entry], lane)
+            second += load(weights, rows[entry], next_lane)
+        store(out, at, lane, first)
+        store(out, at, next_lane, second)
+
+
 @kernel
 def sum_weights(
     ids: Ints, own_starts: Ints, own: Ints, context: Ints, weights: Floats, initial: Floats
 ) -> Floats:
     """For each token, the one row of `initial` plus the weight rows of its features."""
-    width = initial.shape[1]
-    of_type = np.empty((len(own_starts) - 1, width), np.float32)
+    of_type = np.empty((len(own_starts) - 1, initial.shape[1]), np.float32)
     for word in range(len(of_type)):
-        for lane in range(0, width, LANES):
-            total = load(initial, 0, lane)
-            for entry in range(np.uint64(own_starts[word]), np.uint64(own_starts[word + 1])):
-                total += load(weights, own[entry], lane)
-            store(of_type, word, lane, total)
-    sums = np.empty((len(ids), width), np.float32)
+        for entry in range(
+            np.uint64(own_starts[word + 1]), np.uint64(own_starts[min(word + 2, len(of_type))])
+        ):
+            prefetch(weights, own[entry])
+        sum_rows(weights, own, own_starts[word], own_starts[word + 1], initial, 0, of_type, word)
+    sums = np.empty((len(ids), initial.shape[1]), np.float32)
+    rows, templates = context.ravel(), context.shape[1]
     for token in range(len(ids)):
-        for lane in range(0, width, LANES):
-            total = load(of_type, ids[token], lane)
-            for template in range(context.shape[1]):
-                total += load(weights, context[token, template], lane)
-            store(sums, token, lane, total)
+        sum_rows(weights, rows, token * templates, (token + 1) * templates, of_type, ids[token], sums, token)
     return sums
 
 
@@ -145,8 +159,9 @@ def forward(
 
 
 @kernel
-def best_path(offsets: Ints, factors: Floats, first: Ints, tags: Ints, leaving: Floats) -> Ints:
-    """Trace Viterbi's path back through `forward(best_only=True)`."""
+def best_path(scores: Floats, offsets: Ints, factors: Floats, local: bool, beam: float) -> Ints:
+    """Viterbi's tags. `scores` is overwritten."""
+    _, first, tags, leaving = forward(softmax(scores), offsets, factors, local, beam, np.bool_(True))
     path = np.zeros(len(first) - 1, np.int32)
     for sentence in range(len(offsets) - 1):
         last = offsets[sentence + 1] - 1
@@ -190,3 +205,10 @@ def backward(
                 store(emissions, token - 1, lane, load(emissions, token - 1, lane) * ratio)
                 store(alpha, token - 1, lane, marginal)
     return alpha
+
+
+@kernel
+def marginals(scores: Floats, offsets: Ints, factors: Floats, local: bool, beam: float) -> Floats:
+    """Each token's probabilities, over all paths. `scores` is overwritten."""
+    alpha, first, tags, leaving = forward(softmax(scores), offsets, factors, local, beam, np.bool_(False))
+    return backward(scores, offsets, factors, alpha, first, tags, leaving)

@@ -5,25 +5,28 @@ together with the next word's likeliest tag. Templates that read only the word i
 per word type.
 """
 
+import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ensemble_tagger.engine import lexicon as lexical
+from ensemble_tagger.engine import guesser
 from ensemble_tagger.engine import spelling as letters
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.jit import Ints, Keys, kernel
-from ensemble_tagger.engine.keys import KeyTable, combine, digest, text_key
+from ensemble_tagger.engine.keys import NO_KEY, KeyTable, combine, digest, text_key
 from ensemble_tagger.engine.lexicon import Evidence, Lexicon
 from ensemble_tagger.engine.morphology import analysis_keys
+from ensemble_tagger.engine.rules import language_tags
 from ensemble_tagger.engine.state import State, read_array
 from ensemble_tagger.language.language import NO_LANGUAGE
 
 _LEXICAL = letters.COLUMNS
-_ANALYSIS = _LEXICAL + lexical.COLUMNS
+_ANALYSIS = _LEXICAL + guesser.COLUMNS
 _WORD, _LENGTH, _LABEL, _CONSTANT, _COLUMNS = range(_ANALYSIS + 4, _ANALYSIS + 9)
+_RULED = _COLUMNS  # belongs to a token, not to its type
 
 ATTRIBUTES = {
     "bias": _CONSTANT,
@@ -35,22 +38,21 @@ ATTRIBUTES = {
     "case": letters.CASE,
     **{f"prefix{length}": letters.PREFIX + length for length in range(1, letters.MAX_PREFIX + 1)},
     **{f"suffix{length}": letters.SUFFIX + length for length in range(1, letters.MAX_SUFFIX + 1)},
-    "likeliest": _LEXICAL + lexical.LIKELIEST,
-    "ambiguity": _LEXICAL + lexical.AMBIGUITY,
-    "certainty": _LEXICAL + lexical.CERTAINTY,
-    "stem_tag": _LEXICAL + lexical.STEM_TAG,
-    "stem_ending": _LEXICAL + lexical.STEM_ENDING,
-    "head_tag": _LEXICAL + lexical.HEAD_TAG,
+    "likeliest": _LEXICAL + guesser.LIKELIEST,
+    "ambiguity": _LEXICAL + guesser.AMBIGUITY,
+    "certainty": _LEXICAL + guesser.CERTAINTY,
     "analysis_tags": _ANALYSIS,
     "analysis_tag": _ANALYSIS + 1,
     "analysis_affixes": _ANALYSIS + 2,
     "analysis_stem": _ANALYSIS + 3,
+    "ruled": _RULED,  # the tag that the language's context rules choose
 }
 # Not an attribute: every run of this many letters within the word is a feature.
 _INNER = {f"inner{length}": length for length in (1, 2, 3, 4)}
 _MOST_PARTS = 3
 _LONGEST_INNER_SCAN = 40
 _EDGE = np.uint64(2)
+_NO_LABELS, _NOT_RULED = np.zeros(0, np.uint64), np.zeros(0, np.int32)
 
 
 class Features(NamedTuple):
@@ -76,27 +78,23 @@ class Templates:
                 parts = [part.partition("@") for part in name.split()]
                 numbers = [n for attribute, _, at in parts for n in (ATTRIBUTES[attribute], int(at or 0))]
                 row = [len(parts), *numbers] + [0] * (2 * _MOST_PARTS - len(numbers))
-                (context if any(numbers[1::2]) else own).append(row)
+                (context if any(numbers[1::2]) or _RULED in numbers[::2] else own).append(row)
         self.own, self.context = (
             np.array(rows, np.int32).reshape(len(rows), 1 + 2 * _MOST_PARTS) for rows in (own, context)
         )
         self.inner = np.array([_INNER[name] for name in self.names if name in _INNER], np.int32)
 
     def keys(self, batch: Batch, evidence: Evidence, lexicon: Lexicon) -> tuple[Ints, Keys, Keys]:
-        spelling = letters.spelling(batch, lexicon.language)
-        attributes = _attributes(
-            spelling.keys,
-            spelling.starts,
-            evidence.keys,
-            evidence.frequency,
-            analysis_keys(batch, lexicon.language),
-        )
+        """The starts and keys of the types' own features, and the keys of the tokens' context features."""
+        language, labels, ruled = lexicon.language, _NO_LABELS, _NOT_RULED
         if batch.labels is not None:
-            attributes[:, _LABEL] = letters.spell(batch.labels, NO_LANGUAGE).keys[:, letters.FORM]
-        return (
-            *_own_keys(attributes, self.own, self.inner, spelling.chars, spelling.starts),
-            _context_keys(attributes, self.context, batch.ids, batch.offsets),
-        )
+            labels = letters.spell(batch.labels, NO_LANGUAGE).keys[:, letters.FORM].copy()
+        if language.analyses_words:
+            ruled = language_tags(batch, language).tags
+        return _keys(
+            *letters.spelling(batch, language)[1:], evidence.keys, evidence.frequency, analysis_keys(batch, language),
+            labels, ruled, batch.ids, batch.offsets, self.own, self.inner, self.context,
+        )  # fmt: skip
 
 
 class FeatureSpace:
@@ -104,7 +102,7 @@ class FeatureSpace:
 
     def __init__(self, templates: Templates, table: KeyTable, lexicon: Lexicon) -> None:
         self.templates, self.table, self.lexicon = templates, table, lexicon
-        self._key = digest(table.keys) + repr((templates.names, lexicon.key))
+        self._key = sys.intern(f"{digest(table.keys)} {templates.names} {lexicon.key}")
 
     @classmethod
     def learn(
@@ -117,7 +115,7 @@ class FeatureSpace:
         uses = np.repeat(np.bincount(batch.ids, minlength=len(batch.types)), np.diff(own_starts))
         counts = np.bincount(place, np.concatenate([counts, uses])) * (keys != 0)
         order = np.argsort(-counts, kind="stable")[:most]
-        table = KeyTable(keys[order[counts[order] >= min(MIN_COUNT, counts.max(initial=1))]])
+        table = KeyTable(keys[order[counts[order] >= 2]])
         return cls(templates, table, lexicon), Features(
             batch.ids, own_starts, table.rows(own), table.rows(context)
         )
@@ -143,11 +141,10 @@ class FeatureSpace:
         )
 
 
-MIN_COUNT = 2
-
-
 @kernel
-def _attributes(spelling: Keys, char_starts: Ints, evidence: Keys, frequency: Ints, analyses: Keys) -> Keys:
+def _attributes(
+    spelling: Keys, char_starts: Ints, evidence: Keys, frequency: Ints, analyses: Keys, labels: Keys
+) -> Keys:
     attributes = np.empty((len(spelling), _COLUMNS), np.uint64)
     for word in range(len(spelling)):
         for column in range(_LEXICAL):
@@ -158,7 +155,7 @@ def _attributes(spelling: Keys, char_starts: Ints, evidence: Keys, frequency: In
             attributes[word, column] = analyses[word, column - _ANALYSIS]
         attributes[word, _WORD] = spelling[word, letters.LOWER] if frequency[word] else np.uint64(1)
         attributes[word, _LENGTH] = min(char_starts[word + 1] - char_starts[word], 12)
-        attributes[word, _LABEL] = 0
+        attributes[word, _LABEL] = labels[word] if len(labels) else NO_KEY
         attributes[word, _CONSTANT] = 1
     return attributes
 
@@ -189,18 +186,42 @@ def _own_keys(
 
 
 @kernel
-def _context_keys(attributes: Keys, templates: Ints, ids: Ints, offsets: Ints) -> Keys:
+def _context_keys(attributes: Keys, ruled: Ints, templates: Ints, ids: Ints, offsets: Ints) -> Keys:
     keys = np.empty((len(ids), len(templates)), np.uint64)
     for sentence in range(len(offsets) - 1):
         start, stop = offsets[sentence], offsets[sentence + 1]
-        for template in range(len(templates)):
-            for token in range(start, stop):
-                keys[token, template] = 1000 + template
-            for part in range(templates[template, 0]):
-                column, offset = templates[template, 1 + 2 * part], templates[template, 2 + 2 * part]
-                for token in range(start, stop):
-                    value = (
-                        attributes[ids[token + offset], column] if start <= token + offset < stop else _EDGE
-                    )
-                    keys[token, template] = combine(keys[token, template], value)
+        for token in range(start, stop):
+            for template in range(len(templates)):
+                key = np.uint64(1000 + template)
+                for part in range(templates[template, 0]):
+                    column, at = templates[template, 1 + 2 * part], token + templates[template, 2 + 2 * part]
+                    if not start <= at < stop:
+                        value = _EDGE
+                    elif column < _COLUMNS:
+                        value = attributes[np.uint64(ids[np.uint64(at)]), np.uint64(column)]
+                    else:
+                        value = np.uint64(ruled[at] + 4) if len(ruled) else NO_KEY
+                    key = combine(key, value)
+                keys[token, template] = key
     return keys
+
+
+@kernel
+def _keys(
+    chars: NDArray[np.uint32],
+    char_starts: Ints,
+    spelling: Keys,
+    evidence: Keys,
+    frequency: Ints,
+    analyses: Keys,
+    labels: Keys,
+    ruled: Ints,
+    ids: Ints,
+    offsets: Ints,
+    own: Ints,
+    inner: Ints,
+    context: Ints,
+) -> tuple[Ints, Keys, Keys]:
+    attributes = _attributes(spelling, char_starts, evidence, frequency, analyses, labels)
+    starts, keys = _own_keys(attributes, own, inner, chars, char_starts)
+    return starts, keys, _context_keys(attributes, ruled, context, ids, offsets)

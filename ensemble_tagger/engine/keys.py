@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ensemble_tagger.engine.jit import Ints, Keys, inlined, kernel
+from ensemble_tagger.engine.lanes import prefetch
 
 NO_KEY = np.uint64(0)
 # Text is hashed as a polynomial in this base, so that a key can grow from either end of a word.
 TEXT_BASE = np.uint64(0x9E3779B97F4A7C15)
 
 _MIXER = np.uint64(0xD6E8FEB86659FD93)
+_AHEAD = 24
 _ROW_MASK = np.uint64(2**26 - 1)
 
 
@@ -41,11 +43,19 @@ def _home(slots: Keys, key: np.uint64) -> tuple[np.uint64, np.uint64]:
 
 
 @inlined
+def _holds_another(content: np.uint64, fingerprint: np.uint64) -> bool:
+    return bool((content != 0) & (content ^ fingerprint > _ROW_MASK))
+
+
+@inlined
 def find(slots: Keys, key: np.uint64) -> int:
     """The row of a key in `KeyTable.slots`, or 0."""
     slot, fingerprint = _home(slots, key)
-    while slots[slot] != 0 and slots[slot] & ~_ROW_MASK != fingerprint:
-        slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
+    last = np.uint64(len(slots) - 1)
+    # The first step takes no branch, since a wrong guess by the processor costs more than the step.
+    slot = (slot + np.uint64(_holds_another(slots[slot], fingerprint))) & last
+    while _holds_another(slots[slot], fingerprint):
+        slot = (slot + np.uint64(1)) & last
     return int(np.int64(slots[slot] & _ROW_MASK))
 
 
@@ -59,9 +69,10 @@ def _fill(slots: Keys, keys: Keys) -> None:
 
 
 @kernel
-def _find_all(slots: Keys, keys: Keys) -> Ints:
+def find_all(slots: Keys, keys: Keys) -> Ints:
     rows = np.empty(len(keys), np.int32)
     for index in range(len(keys)):
+        prefetch(slots, _home(slots, keys[min(index + _AHEAD, len(keys) - 1)])[0])
         rows[index] = find(slots, keys[index])
     return rows
 
@@ -82,7 +93,7 @@ class KeyTable:
         return len(self.keys) + 1
 
     def rows(self, keys: Keys) -> Ints:
-        return _find_all(self.slots, keys.ravel()).reshape(keys.shape)
+        return find_all(self.slots, keys.ravel()).reshape(keys.shape)
 
 
 def digest(*arrays: NDArray[Any]) -> str:

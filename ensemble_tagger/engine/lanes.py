@@ -34,6 +34,15 @@ def padded(rows: NDArray[Any]) -> Floats:
     return result
 
 
+def aligned(rows: Floats) -> Floats:
+    """Copy a padded matrix to the start of a cache line, so that a row spans as few lines as it can."""
+    memory = np.empty(rows.size + 16, np.float32)
+    start = -memory.ctypes.data % 64 // 4
+    result = memory[start : start + rows.size].reshape(rows.shape)
+    result[:] = rows
+    return result
+
+
 class _LanesType(types.Type):  # type: ignore[misc]
     pass
 
@@ -63,6 +72,22 @@ def _store(_: Any, matrix: Any, row: Any, column: Any, values: Any) -> Any:
         builder.store(arguments[3], _address(context, builder, signature, arguments), align=4)
 
     return (types.void(matrix, row, column, values), emit) if _is_padded(matrix) else None
+
+
+def _prefetch(_: Any, array: Any, row: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        view = context.make_array(array)(context, builder, arguments[0])
+        index = [context.cast(builder, arguments[1], row, types.intp)]
+        index += [context.get_constant(types.intp, 0)] * (array.ndim - 1)
+        address = builder.bitcast(
+            cgutils.get_item_pointer(context, builder, array, view, index), cgutils.voidptr_t
+        )
+        number = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, number(0), number(3), number(1)])  # to read, to keep, as data
+
+    return types.void(array, row), emit
 
 
 def _is_padded(matrix: Any) -> bool:
@@ -129,6 +154,7 @@ _arithmetic((operator.truediv, operator.itruediv), "fdiv")
 
 load = intrinsic(_load)
 store = intrinsic(_store)
+prefetch = intrinsic(_prefetch)  # starts to fetch a row that will be needed soon
 spread = _operation(lambda _, a: a, 1)
 larger = _operation(_larger, 2)
 sqrt = _operation(lambda builder, a: _call(builder, "sqrt", a), 1)

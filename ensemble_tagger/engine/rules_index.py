@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ensemble_tagger.engine.jit import Floats, Ints, Keys, inlined, kernel
 from ensemble_tagger.engine.keys import TEXT_BASE, combine, find
 from ensemble_tagger.engine.morphology_search import CORPUS, GUESS
-from ensemble_tagger.engine.spelling import _CAPITAL, _DIGIT, CASE, LOWER
+from ensemble_tagger.engine.spelling import CAPITAL, CASE, DIGIT, LOWER
 from ensemble_tagger.language.rules import SHAPES, TESTS
 
 # The first rows. Then come one for each tag, one for each tag as an option, and one for each test of a word.
@@ -78,9 +78,9 @@ def word_facts(
 @inlined
 def _has_shape(chars: NDArray[np.uint32], start: int, stop: int, case: int, shape: int) -> bool:
     if shape == _CAPITAL_SHAPE:
-        return case >> 8 == _CAPITAL
+        return case >> 8 == CAPITAL
     if shape == _DIGIT_SHAPE:
-        return case >> 8 == _DIGIT or case & 1 << _DIGIT != 0
+        return case >> 8 == DIGIT or case & 1 << DIGIT != 0
     found = False
     for letter in range(start, stop):
         found |= chars[letter] == _HYPHEN

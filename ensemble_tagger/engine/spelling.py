@@ -25,8 +25,8 @@ PREFIX = 3
 SUFFIX = PREFIX + MAX_PREFIX
 COLUMNS = SUFFIX + MAX_SUFFIX + 1
 
-_CAPITAL, _SMALL, _DIGIT, _PUNCTUATION, _SYMBOL, _CASELESS = range(1, 7)
-_KINDS = {"Lu": _CAPITAL, "Lt": _CAPITAL, "Ll": _SMALL, "N": _DIGIT, "P": _PUNCTUATION, "L": _CASELESS}
+CAPITAL, _SMALL, DIGIT, _PUNCTUATION, _SYMBOL, _CASELESS = range(1, 7)
+_KINDS = {"Lu": CAPITAL, "Lt": CAPITAL, "Ll": _SMALL, "N": DIGIT, "P": _PUNCTUATION, "L": _CASELESS}
 _MARK = 7  # belongs to the letter before it
 _NEWLINE = ord("\n")
 
@@ -113,7 +113,7 @@ def _spell(
         keys[word, LOWER] = lower
         keys[word, SHAPE] = shape
         keys[word, CASE] = 1 + (
-            first_kind << 8 | later_kinds & (1 << _CAPITAL | 1 << _DIGIT | 1 << _PUNCTUATION)
+            first_kind << 8 | later_kinds & (1 << CAPITAL | 1 << DIGIT | 1 << _PUNCTUATION)
         )
         suffix, power = NO_KEY, np.uint64(1)
         for length in range(1, min(MAX_SUFFIX, stop - start) + 1):

@@ -10,7 +10,6 @@ DEFAULT = {
         {"type": "maxent", "algorithm": "adagrad"},
         "hmm",
         {"type": "crf", "algorithm": "adagrad"},
-        {"type": "svm", "algorithm": "adagrad"},
         "mlp",
     ],
 }

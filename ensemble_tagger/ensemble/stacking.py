@@ -1,6 +1,6 @@
 """Stacking: a meta-learner over members' out-of-fold probabilities."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -56,13 +56,17 @@ class StackingTagger(Ensemble):
 
     def _use(self, weights: Floats) -> None:
         self.weights_ = weights
+        # A member with no weight cannot change the result, so it is not run.
+        self._heard = [
+            (member, row) for member, row in zip(self.members_.values(), weights, strict=True) if row.any()
+        ]
         self._blank = blank_scores(len(self.inventory.classes))
 
     def probabilities(self, batch: Batch) -> Floats:
         groups = _groups(self.lexicon_.evidence(batch).frequency)[batch.ids]
-        opinions = [member.scored(batch) for member in self.members_.values()]
         if self.estimator_ is None:
-            return _blended(opinions, groups, self.weights_, self._blank)
+            return _blended([(member.scored(batch), row) for member, row in self._heard], groups, self._blank)
+        opinions = [member.scored(batch) for member in self.members_.values()]
         rows = np.zeros((len(batch), self.width), np.float32)
         if len(batch) and hasattr(self.estimator_, "predict_proba"):
             rows[:, self.estimator_.classes_] = self.estimator_.predict_proba(self._table(opinions, groups))
@@ -95,10 +99,10 @@ def _groups(frequency: Ints) -> Ints:
     return _GROUP_OF_FREQUENCY.take(frequency, mode="clip")
 
 
-def _blended(opinions: Sequence[Floats], groups: Ints, weights: Floats, blank: Floats) -> Floats:
+def _blended(opinions: Iterable[tuple[Floats, Floats]], groups: Ints, blank: Floats) -> Floats:
     scores = blank.repeat(len(groups), axis=0)
-    for rows, member_weights in zip(opinions, weights, strict=True):
-        blend.add_member(scores, rows, groups, member_weights)
+    for rows, weights in opinions:
+        blend.add_member(scores, rows, groups, weights)
     return chain.softmax(scores)
 
 
@@ -112,7 +116,7 @@ def _fit_weights(opinions: Sequence[Floats], groups: Ints, gold: Ints, tags: int
 
     def loss(flat: Any) -> tuple[float, Any]:
         weights = flat.reshape(soft_vote.shape)
-        errors = _blended(opinions, groups, weights.astype(np.float32), blank)
+        errors = _blended(zip(opinions, weights.astype(np.float32), strict=True), groups, blank)
         surprise = -np.log(errors[tokens, gold] + 1e-12, dtype=np.float64).sum()
         errors[tokens, gold] -= 1
         gradient = [

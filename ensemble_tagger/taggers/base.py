@@ -33,9 +33,10 @@ from ensemble_tagger.taggers.training import (
 
 Result = TypeVar("Result")
 
-# A batch's scores should stay in the processor's cache, and never fill memory under a large tagset.
-_BATCH_TOKENS = 6000
+# A large batch meets each word type fewer times, but its scores must never fill memory.
+_BATCH_TOKENS = 16000
 _BATCH_CELLS = 1_000_000
+_SMALLEST_SHARE = 2000  # fewer tokens are not worth a thread
 _MOST_THREADS = 8  # past this, threads only wait for the GIL
 
 
@@ -277,10 +278,11 @@ class Tagger(Configurable):
                 batch.allowed = guidance.allowed(batch, part)
             return work(batch)
 
-        parts = batch_slices(sentences, self.width)
-        if len(parts) == 1:
-            return list(run(parts[0])), guidance
-        with ThreadPoolExecutor(min(_cores(self.n_jobs), _MOST_THREADS)) as pool:
+        if sum(map(len, sentences)) <= _SMALLEST_SHARE:
+            return list(run(slice(None))), guidance
+        threads = min(_cores(self.n_jobs), _MOST_THREADS)
+        parts = batch_slices(sentences, self.width, threads)
+        with ThreadPoolExecutor(threads) as pool:
             return list(chain.from_iterable(pool.map(run, parts))), guidance
 
     # Saving, and other libraries' protocols.
@@ -302,7 +304,8 @@ class Tagger(Configurable):
                 return value
             if value.inventory not in rescripted:
                 language = value.inventory.language.with_script(script)
-                rescripted[value.inventory] = replace(value.inventory, language=language)
+                segmenter = value.inventory.segmenter.with_language(language)
+                rescripted[value.inventory] = replace(value.inventory, language=language, segmenter=segmenter)
             return clone(value).restore(rescripted[value.inventory], convert(value.get_state()))
 
         converted: Self = convert(self)
@@ -332,12 +335,13 @@ class Tagger(Configurable):
         return Tags(estimator_type=None, target_tags=TargetTags(required=True), no_validation=True)
 
 
-def batch_slices(sentences: Sentences, width: int) -> list[slice]:
+def batch_slices(sentences: Sentences, width: int, threads: int = 1) -> list[slice]:
     """Cut sentences into runs of about equal size, each small enough for scores of this width."""
     ends = list(accumulate(map(len, sentences), initial=0))
     count = -(-ends[-1] // min(_BATCH_TOKENS, _BATCH_CELLS // width))
-    if count <= 1:
-        return [slice(None)]
+    count = max(
+        count, 1, min(-(-count // threads) * threads, 2 * ends[-1] // _SMALLEST_SHARE)
+    )  # keeps all busy
     cuts = sorted({bisect_left(ends, ends[-1] * part // count) for part in range(count)} | {len(sentences)})
     return list(map(slice, cuts, cuts[1:]))
 

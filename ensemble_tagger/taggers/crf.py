@@ -29,7 +29,7 @@ class CRFTagger(LinearTagger):
     library_algorithm = "lbfgs"
 
     def recipe(self) -> Recipe:
-        return Recipe(CRF, self.epochs, rate=0.1, dropout=self.dropout, margin=2.0)
+        return Recipe(CRF, self.epochs, rate=0.15, dropout=self.dropout, margin=1.0)
 
     def train_with_library(self, examples: Examples) -> tuple[Any, Any, Any]:
         from sklearn_crfsuite import CRF as Trainer

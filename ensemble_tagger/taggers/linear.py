@@ -11,7 +11,7 @@ from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.descent import Recipe, Weights
 from ensemble_tagger.engine.features import Features, FeatureSpace, Templates
 from ensemble_tagger.engine.jit import Floats, Ints
-from ensemble_tagger.engine.lanes import IMPOSSIBLE, blank_scores, padded, padded_width
+from ensemble_tagger.engine.lanes import IMPOSSIBLE, aligned, blank_scores, padded, padded_width
 from ensemble_tagger.engine.lexicon import Lexicon
 from ensemble_tagger.engine.state import State, read_floats
 from ensemble_tagger.taggers.base import Tagger
@@ -49,15 +49,15 @@ class Examples(NamedTuple):
 class LinearTagger(Tagger):
     """Sums the weights of a token's features, then decodes the sentence.
 
-    features: "full", or "light", which leaves out the letter n-grams inside words
+    features: "full", or "light", which leaves out letter n-grams inside words and some context
     epochs: AdaGrad's passes over the corpus; a large corpus gets fewer
     dropout: the share of features that AdaGrad hides from each step
     """
 
     algorithm: str = field(default="auto", kw_only=True)
     features: Literal["full", "light"] = field(default="full", kw_only=True)
-    epochs: Annotated[int, Ge(1)] = field(default=10, kw_only=True)
-    dropout: Annotated[float, Interval(ge=0, le=0.9)] = field(default=0.3, kw_only=True)
+    epochs: Annotated[int, Ge(1)] = field(default=12, kw_only=True)
+    dropout: Annotated[float, Interval(ge=0, le=0.9)] = field(default=0.2, kw_only=True)
 
     library_algorithm: ClassVar[str]
     locally_normalised: ClassVar[bool] = False
@@ -102,7 +102,7 @@ class LinearTagger(Tagger):
         return result
 
     def _use(self, weights: Weights, bias: Floats) -> None:
-        self.weights_, self.bias_ = weights, bias
+        self.weights_, self.bias_ = weights._replace(features=aligned(weights.features)), bias
         self._blank = blank_scores(len(bias))
         self._blank[0, : len(bias)] = bias
         self._hidden = np.zeros((1, len(weights.output)), np.float32)
@@ -123,20 +123,16 @@ class LinearTagger(Tagger):
     def decode(self, batch: Batch) -> Ints:
         if self._factors is None:
             return self.scores(batch).argmax(axis=1).astype(np.int32)
-        emissions = chain.softmax(self.scores(batch))
-        _, *lattice = chain.forward(
-            emissions, batch.offsets, self._factors, self.locally_normalised, _BEAM, True
+        return chain.best_path(
+            self.scores(batch), batch.offsets, self._factors, self.locally_normalised, _BEAM
         )
-        return chain.best_path(batch.offsets, self._factors, *lattice)
 
     def probabilities(self, batch: Batch) -> Floats:
-        emissions = chain.softmax(self.scores(batch))
         if self._factors is None:
-            return emissions
-        lattice = chain.forward(
-            emissions, batch.offsets, self._factors, self.locally_normalised, _BEAM, False
+            return chain.softmax(self.scores(batch))
+        return chain.marginals(
+            self.scores(batch), batch.offsets, self._factors, self.locally_normalised, _BEAM
         )
-        return chain.backward(emissions, batch.offsets, self._factors, *lattice)
 
     def get_state(self) -> State:
         return {

@@ -28,7 +28,7 @@ class MaxEntTagger(LinearTagger):
     locally_normalised = True
 
     def recipe(self) -> Recipe:
-        return Recipe(MAXENT, self.epochs, rate=0.1, dropout=self.dropout, margin=2.0)
+        return Recipe(MAXENT, self.epochs, rate=0.15, dropout=self.dropout, margin=1.0)
 
     def train_with_library(self, examples: Examples) -> tuple[Any, Any, Any]:
         from scipy.sparse import csr_matrix, hstack

@@ -16,7 +16,8 @@ class MLPTagger(LinearTagger):
     hidden: the number of hidden units
     """
 
-    hidden: Annotated[int, Interval(ge=1, le=1024)] = 48
+    hidden: Annotated[int, Interval(ge=1, le=1024)] = 32
+    dropout: Annotated[float, Interval(ge=0, le=0.9)] = field(default=0.45, kw_only=True)
     algorithm: Literal["adagrad"] = field(default="adagrad", kw_only=True)
 
     def recipe(self) -> Recipe:

@@ -1,16 +1,14 @@
 """The feature templates of the feature-based backends. `engine.features` explains the notation."""
 
-_WORD = """
-    bias, word, shape, length, ambiguity, certainty, likeliest case, stem_tag, stem_ending, head_tag,
-    prefix1, prefix2, prefix3, prefix4, prefix5, suffix1, suffix2, suffix3, suffix4, suffix5, suffix6,
+_LIGHT = """
+    bias, word, shape, length, ambiguity, certainty, likeliest case,
+    prefix1, prefix2, prefix3, prefix4, suffix1, suffix2, suffix3, suffix4, suffix5,
+    word@-2, word@-1, word@1, word@2, word@-1 word, word word@1, case@-1 case case@1,
+    ambiguity@-1, ambiguity@1, likeliest@1 likeliest@2, suffix2@-1, suffix2@1,
 """
-_CONTEXT = """
-    word@-1, word@1, word@-2, word@2, ambiguity@-1, ambiguity@1, suffix3@-1, suffix3@1, case@-1 case case@1,
-    word@-1 word, word word@1, likeliest@-1 ambiguity, ambiguity likeliest@1, likeliest@1 likeliest@2,
-"""
-_INNER = "inner2, inner3,"
+_MORE = "inner1, inner2, inner3, prefix3@-1, prefix3@1, suffix2 likeliest@1, likeliest@-1 suffix2,"
 
-TEMPLATES = {"full": _WORD + _INNER + _CONTEXT, "light": _WORD + _CONTEXT}
+TEMPLATES = {"light": _LIGHT, "full": _LIGHT + _MORE}
 
 # Added where the language has an analyser.
 _ANALYSES = """
