@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ensemble_tagger.taggers.base import Tagger
 from ensemble_tagger.taggers.training import as_sentences
@@ -26,7 +26,7 @@ def review(tagger: Tagger, text: str | Sequence[Sequence[str]]) -> list[RankedSe
     """Tag raw text, or sentences of words, and put first those whose correction would teach the most."""
     if isinstance(text, str):
         text = [[word for word, _, _ in spans] for spans in tagger.inventory.segmenter.split(text)]
-    sentences = as_sentences(getattr(text, "words", text))
+    sentences: Any = as_sentences(getattr(text, "words", text))
     found = tagger.annotate(sentences)
     columns = zip(priorities(sentences, found.confidences), sentences, *found, strict=True)
     return sorted(

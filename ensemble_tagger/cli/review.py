@@ -9,6 +9,7 @@ import typer
 
 from ensemble_tagger.cli.corpus import Corpora
 from ensemble_tagger.cli.options import ColumnOption, EncodingOption, FormatOption, LanguageOption
+from ensemble_tagger.cli.tag import standard_output
 from ensemble_tagger.cli.terminal import printable
 
 app = typer.Typer()
@@ -66,7 +67,7 @@ def review(
     if to:
         for index in order:
             sentences[index].confidences = sentences[index].unknown = None
-        write_sentences([sentences[index] for index in order], sys.stdout.buffer, to)
+        write_sentences([sentences[index] for index in order], standard_output(), to)
         return
     for index in order:
         sentence = sentences[index]
@@ -104,7 +105,8 @@ def audit(
     for suspect in suspects[: top or None]:
         index, start = suspect.sentence, suspect.position
         shown = _in_context(corpus.words[index], corpus.tags[index], start, start + 1, context)
-        _print_row(suspect.place, f"{suspect.tag} → {suspect.suggestion}", f"{suspect.odds:,.0f}:1", shown)
+        odds = f"{suspect.odds:,.0f}:1" if suspect.odds < 100_000 else ">100,000:1"
+        _print_row(suspect.place, f"{suspect.tag} → {suspect.suggestion}", odds, shown)
     print(f"The tagger disagrees on {len(suspects):,} of {corpus.token_count:,} tokens.", file=sys.stderr)
 
 

@@ -58,7 +58,7 @@ def create_app(bench: Workbench, token: str | None = None) -> FastAPI:
         mistake = error.errors()[0]
         if isinstance(error.body, bytes):
             return refusal(422, "send JSON, with the header 'Content-Type: application/json'")
-        place = ".".join(map(str, mistake["loc"][1:] or mistake["loc"]))
+        place = ".".join(map(str, mistake["loc"])) or "body"
         return refusal(422, f"{place}: {mistake['msg']}")
 
     return app

@@ -1,56 +1,44 @@
-"""Tagging the requests that arrive together in one call, since a call costs more than a sentence does."""
+"""Answering requests that arrive together in one call, since a tagger's call costs more than a sentence."""
 
 import asyncio
-from collections.abc import Sequence
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Generic, TypeVar
 
-from ensemble_tagger.taggers.base import Annotations, Tagger
+Question = TypeVar("Question")
+Answer = TypeVar("Answer")
 
-Row = tuple[list[str], list[float], list[bool]]
-
-# A request larger than this gets a thread, so that it holds up no other.
-SMALL_REQUEST_CHARACTERS = 1_000
+# Turns of the event loop that a request needs to get from its socket to here. They take no time when idle.
+_GATHERING_TURNS = 3
 
 
-class _Waiting(NamedTuple):
-    sentences: Sequence[Sequence[str]]
-    reply: asyncio.Future[list[Row]]
+class Batcher(Generic[Question, Answer]):
+    def __init__(self, answer_all: Callable[[list[Question]], list[Answer]]) -> None:
+        self._answer_all = answer_all
+        self._waiting: dict[asyncio.Future[Answer], Question] = {}
 
+    async def ask(self, question: Question) -> Answer:
+        if not self._waiting:
+            asyncio.get_running_loop().call_soon(self._gather, _GATHERING_TURNS)
+        reply: asyncio.Future[Answer] = asyncio.Future()
+        self._waiting[reply] = question
+        return await reply
 
-def rows(found: Annotations) -> list[Row]:
-    return list(zip(*found, strict=True))
+    def _gather(self, turns: int) -> None:
+        if turns:
+            asyncio.get_running_loop().call_soon(self._gather, turns - 1)
+            return
+        waiting, self._waiting = self._waiting, {}
+        self._answer({reply: question for reply, question in waiting.items() if not reply.cancelled()})
 
-
-class Batcher:
-    """Sets no timer: a lone request is tagged on the event loop's next turn."""
-
-    def __init__(self) -> None:
-        self._waiting: dict[Tagger, list[_Waiting]] = {}
-
-    async def annotate(self, tagger: Tagger, sentences: Sequence[Sequence[str]]) -> list[Row]:
-        """The tags, confidences and unknown-word marks of each sentence."""
-        loop = asyncio.get_running_loop()
-        if tagger not in self._waiting:
-            loop.call_soon(self._flush, tagger)
-        request = _Waiting(sentences, loop.create_future())
-        self._waiting.setdefault(tagger, []).append(request)
-        return await request.reply
-
-    def _flush(self, tagger: Tagger) -> None:
-        self._answer(tagger, [request for request in self._waiting.pop(tagger) if not request.reply.done()])
-
-    def _answer(self, tagger: Tagger, requests: list[_Waiting]) -> None:
+    def _answer(self, batch: dict[asyncio.Future[Answer], Question]) -> None:
         try:
-            found = iter(
-                rows(tagger.annotate([words for request in requests for words in request.sentences]))
-            )
+            answers = self._answer_all(list(batch.values()))
         except Exception as error:
-            if len(requests) == 1:
-                requests[0].reply.set_exception(error)
-                return
-            for request in requests:  # only the one at fault may fail
-                self._answer(tagger, [request])
+            for reply, question in batch.items():  # only the one at fault may fail
+                if len(batch) == 1:
+                    reply.set_exception(error)
+                else:
+                    self._answer({reply: question})
         else:
-            for request in requests:
-                request.reply.set_result(list(islice(found, len(request.sentences))))
+            for reply, answer in zip(batch, answers, strict=True):
+                reply.set_result(answer)

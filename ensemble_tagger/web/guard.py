@@ -1,5 +1,6 @@
 """What every request must pass before it reaches a page or the API."""
 
+import functools
 import ipaddress
 import secrets
 
@@ -21,6 +22,7 @@ _RESPONSE_HEADERS = [
 ]
 
 
+@functools.lru_cache(16)
 def is_loopback(host: str) -> bool:
     try:
         return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback

@@ -1,6 +1,7 @@
 """A sentence under review, and the edits that a person can make to it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Annotated, Literal
 
@@ -14,14 +15,15 @@ Span = tuple[str, int, int]
 _Part = Annotated[str, Field(pattern=r"^\S+( \S+)*$", max_length=MAX_TOKEN_CHARACTERS)]
 
 
-class Word(BaseModel):
+@dataclass(slots=True)  # a text has many words, and a pydantic model would take several times the memory
+class Word:
     """The words of one contraction share their `start` and `end`, which count within the sentence's text."""
 
     text: str
     start: int
     end: int
-    human: str | None = Field(default=None, description="The tag that a person chose or confirmed.")
-    machine: str | None = Field(default=None, description="The model's tag.")
+    human: Annotated[str | None, Field(description="The tag that a person chose or confirmed.")] = None
+    machine: Annotated[str | None, Field(description="The model's tag.")] = None
     confidence: float | None = None
     unknown: bool = False
 
@@ -63,9 +65,7 @@ class Sentence(BaseModel):
 
 
 def _moved(words: Iterable[Word], distance: int) -> list[Word]:
-    return [
-        word.model_copy(update={"start": word.start + distance, "end": word.end + distance}) for word in words
-    ]
+    return [replace(word, start=word.start + distance, end=word.end + distance) for word in words]
 
 
 def sentences_of(text: str, segmented: Iterable[Sequence[Span]]) -> list[Sentence]:

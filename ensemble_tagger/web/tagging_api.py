@@ -1,21 +1,25 @@
 """The part of the API that only uses the model."""
 
-from typing import Annotated, Any, Self
+from collections.abc import Sequence
+from itertools import chain, islice
+from typing import Annotated, Self
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import to_json
 
 from ensemble_tagger import limits
 from ensemble_tagger.analysis.explain import ExplainedWord, explain
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.taggers.base import Tagger
-from ensemble_tagger.web.batching import SMALL_REQUEST_CHARACTERS, Batcher, Row, rows
+from ensemble_tagger.web.batching import Batcher
 from ensemble_tagger.web.project import ConflictError
 from ensemble_tagger.web.workbench import Workbench
 
 _ALTERNATIVES = 3
+_SMALL_REQUEST_BYTES = 4_000  # a larger request gets a thread, so that it holds up no other
 
 Form = Annotated[str, Field(min_length=1, max_length=limits.MAX_TOKEN_CHARACTERS)]
 
@@ -25,7 +29,7 @@ class TagRequest(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    text: Annotated[str, Field(max_length=limits.MAX_REQUEST_BYTES)] | None = None
+    text: str | None = None
     sentences: list[list[Form]] | None = None
 
     @model_validator(mode="after")
@@ -33,9 +37,6 @@ class TagRequest(BaseModel):
         if (self.text is None) == (self.sentences is None):
             raise ValueError("send either 'text' or 'sentences'")
         return self
-
-    def size(self) -> int:
-        return len(self.text or "") + sum(1 + sum(map(len, words)) for words in self.sentences or ())
 
 
 class TaggedWord(BaseModel):
@@ -95,36 +96,30 @@ def alternatives(tagger: Tagger, words: list[str]) -> list[list[Alternative]]:
     ]
 
 
-def _cut(tagger: Tagger, request: TagRequest) -> tuple[list[list[str]], Any]:
-    """The words of each sentence, and each word with its offsets."""
+def _cut(tagger: Tagger, body: bytes) -> Sequence[Sequence[tuple[str, int | None, int | None]]]:
+    """The sentences of a `TagRequest`, each word with its offsets."""
+    try:
+        request = TagRequest.model_validate_json(body)
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from error
     if request.sentences is not None:
-        return request.sentences, [[(word, None, None) for word in words] for words in request.sentences]
-    spans = tagger.inventory.segmenter.split(request.text or "")
-    return [[word for word, _, _ in sentence] for sentence in spans], spans
+        return [[(word, None, None) for word in words] for words in request.sentences]
+    return tagger.inventory.segmenter.split(request.text or "")
 
 
-def _reply(spans: Any, found: list[Row]) -> Response:
-    """A `TagReply`, without the cost of a validated object for each word."""
-    sentences = [
+def tag_requests(tagger: Tagger, bodies: list[bytes]) -> list[bytes]:
+    """A `TagReply` for each `TagRequest`, both as JSON, with no validated object for each word."""
+    requests = [_cut(tagger, body) for body in bodies]
+    sentences = list(chain.from_iterable(requests))
+    found = tagger.annotate([[word for word, _, _ in spans] for spans in sentences])
+    tagged = (
         [
-            {
-                "text": text,
-                "start": start,
-                "end": end,
-                "tag": tag,
-                "confidence": confidence,
-                "unknown": unknown,
-            }
-            for (text, start, end), tag, confidence, unknown in zip(sentence, *row, strict=True)
+            {"text": text, "start": start, "end": end, "tag": tag, "confidence": share, "unknown": unknown}
+            for (text, start, end), tag, share, unknown in zip(*columns, strict=True)
         ]
-        for sentence, row in zip(spans, found, strict=True)
-    ]
-    return Response(to_json({"sentences": sentences}), media_type="application/json")
-
-
-def _tag_alone(tagger: Tagger, request: TagRequest) -> Response:
-    words, spans = _cut(tagger, request)
-    return _reply(spans, rows(tagger.annotate(words)))
+        for columns in zip(sentences, *found, strict=True)
+    )
+    return [to_json({"sentences": list(islice(tagged, len(request)))}) for request in requests]
 
 
 def compare_members(tagger: Tagger, text: str) -> Comparison:
@@ -144,8 +139,6 @@ def compare_members(tagger: Tagger, text: str) -> Comparison:
 
 
 def tagging_routes(bench: Workbench, router: APIRouter) -> None:
-    batcher = Batcher()
-
     def current() -> Tagger:
         if bench.model is None:
             raise ConflictError("there is no model yet: check some sentences and retrain")
@@ -156,14 +149,18 @@ def tagging_routes(bench: Workbench, router: APIRouter) -> None:
         """An empty reply, which shows that the server is up."""
         return Response(b"{}", media_type="application/json")
 
-    @router.post("/api/tag", response_model=TagReply)
-    async def tag(request: TagRequest) -> Response:
-        """Tag raw text, or sentences of words."""
-        tagger = current()
-        if request.size() > SMALL_REQUEST_CHARACTERS:
-            return await run_in_threadpool(_tag_alone, tagger, request)
-        words, spans = _cut(tagger, request)
-        return _reply(spans, await batcher.annotate(tagger, words))
+    batcher: Batcher[bytes, bytes] = Batcher(lambda bodies: tag_requests(current(), bodies))
+    body_schema = {"content": {"application/json": {"schema": TagRequest.model_json_schema()}}}
+
+    @router.post("/api/tag", response_model=TagReply, openapi_extra={"requestBody": body_schema})
+    async def tag(request: Request) -> Response:
+        """Tag raw text, {"text": "We sing."}, or sentences of words, {"sentences": [["We", "sing"]]}."""
+        body = await request.body()
+        if len(body) > _SMALL_REQUEST_BYTES:
+            [reply] = await run_in_threadpool(tag_requests, current(), [body])
+        else:
+            reply = await batcher.ask(body)
+        return Response(reply, media_type="application/json")
 
     @router.post("/api/compare")
     def compare(request: CompareRequest) -> Comparison:

@@ -41,8 +41,8 @@ class Model:
         """Fill in the machine tags and, with `rank`, the priorities."""
         forms = [sentence.forms for sentence in sentences]
         found = self.tagger.annotate(forms)
-        for sentence, *columns in zip(sentences, *found, strict=True):
-            for word, tag, confidence, unknown in zip(sentence.words, *columns, strict=True):
+        for sentence, row in zip(sentences, zip(*found, strict=True), strict=True):
+            for word, tag, confidence, unknown in zip(sentence.words, *row, strict=True):
                 word.machine, word.confidence, word.unknown = tag, round(confidence, 4), unknown
         if rank:
             for sentence, priority in zip(sentences, priorities(forms, found.confidences), strict=True):

@@ -1,6 +1,7 @@
 import asyncio
 import dataclasses
 
+import httpx
 import pytest
 
 import ensemble_tagger as et
@@ -8,7 +9,7 @@ import ensemble_tagger as et
 TEXT = "We book a room. 😀 Zorblax runs home!"
 
 
-@pytest.mark.parametrize("text", [TEXT, f"{TEXT} " * 100, "", " \n"])
+@pytest.mark.parametrize("text", [TEXT, f"{TEXT} " * 200, "", " \n"])
 def test_text_is_tagged_as_in_python(client, small_model, text):
     expected = [[token._asdict() for token in tokens] for tokens in et.load(small_model).tag_text(text)]
     assert client.post("/api/tag", json={"text": text}).json() == {"sentences": expected}
@@ -22,20 +23,24 @@ def test_words_are_tagged_as_in_python(client, small_model):
     ).tag_sents(sentences)
 
 
-def test_requests_at_once_share_a_call_but_not_their_replies_or_failures(needs, sample_tagger, sample_test):
-    batcher = needs("ensemble_tagger.web.batching").Batcher()
+@pytest.mark.parametrize("bad_requests", [0, 1])
+def test_requests_at_once_get_their_own_replies(client, small_model, sample_test, monkeypatch, bad_requests):
     requests = [sample_test.words[start : start + start % 3] for start in range(30)]
+    expected = list(map(et.load(small_model).tag_sents, requests))
+    calls, annotate = [], et.Tagger.annotate
+    monkeypatch.setattr(et.Tagger, "annotate", lambda *arguments: calls.append(1) or annotate(*arguments))
 
-    async def send(all_requests):
-        calls = (batcher.annotate(sample_tagger, sentences) for sentences in all_requests)
-        return await asyncio.gather(*calls, return_exceptions=True)
+    async def send():
+        transport = httpx.ASGITransport(client.app)
+        async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as http:
+            bodies = ({"sentences": each} for each in [*requests, *[5] * bad_requests])
+            return await asyncio.gather(*(http.post("/api/tag", json=body) for body in bodies))
 
-    *despite_failure, failure = asyncio.run(send([*requests, ["not a list of words"]]))
-    assert isinstance(failure, et.DataError)
-    for replies in (asyncio.run(send(requests)), despite_failure):
-        assert [[tags for tags, _, _ in reply] for reply in replies] == list(
-            map(sample_tagger.predict, requests)
-        )
+    replies = asyncio.run(send())
+    assert [reply.status_code for reply in replies] == [200] * 30 + [422] * bad_requests
+    found = [reply.json()["sentences"] for reply in replies[:30]]
+    assert [[[(word["text"], word["tag"]) for word in words] for words in each] for each in found] == expected
+    assert bad_requests or len(calls) == 1
 
 
 def test_compare_gives_each_members_tags(client, small_model):
@@ -57,7 +62,7 @@ def test_compare_gives_each_members_tags(client, small_model):
         ('{"sentences": ["a"]}', "sentences.0"),
         ('{"sentences": [[""]]}', "sentences.0.0"),
         ('{"text": 5}', "text"),
-        ('{"text": "\\ud800"}', "unicode"),
+        ('{"text": "\\ud800"}', "JSON"),
         ('{"text', "JSON"),
     ],
 )
@@ -67,7 +72,9 @@ def test_mistakes_are_named(client, body, cause):
 
 
 def test_a_form_post_is_told_to_send_json(client):
-    assert "Content-Type: application/json" in client.post("/api/tag", data={"text": "Hi"}).json()["detail"]
+    assert (
+        "Content-Type: application/json" in client.post("/api/compare", data={"text": "Hi"}).json()["detail"]
+    )
 
 
 def test_without_a_model_there_is_no_tagging(connect):
