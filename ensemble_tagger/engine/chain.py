@@ -1,7 +1,7 @@
 """Scoring and decoding for every first-order model: CRF, MaxEnt, SVM and the small network.
 
 Decoding multiplies probabilities and rescales at each token, so it never underflows. It follows only
-the tags above a `beam` share of a token's total, which makes a large tagset cost little more than a small one.
+the tags above a `beam` share of a token's total, so a large tagset costs little more than a small one.
 """
 
 import numpy as np

@@ -85,20 +85,21 @@ class Templates:
         self.inner = np.array([_INNER[name] for name in self.names if name in _INNER], np.int32)
 
     def keys(self, batch: Batch, evidence: Evidence, lexicon: Lexicon) -> tuple[Ints, Keys, Keys]:
-        """The starts and keys of the types' own features, and the keys of the tokens' context features."""
+        """The starts and keys of the types' own features, and the keys of the tokens' context."""
         language, labels, ruled = lexicon.language, _NO_LABELS, _NOT_RULED
         if batch.labels is not None:
             labels = letters.spell(batch.labels, NO_LANGUAGE).keys[:, letters.FORM].copy()
         if language.analyses_words:
             ruled = language_tags(batch, language).tags
         return _keys(
-            *letters.spelling(batch, language)[1:], evidence.keys, evidence.frequency, analysis_keys(batch, language),
-            labels, ruled, batch.ids, batch.offsets, self.own, self.inner, self.context,
+            *letters.spelling(batch, language)[1:], evidence.keys, evidence.frequency,
+            analysis_keys(batch, language), labels, ruled, batch.ids, batch.offsets,
+            self.own, self.inner, self.context,
         )  # fmt: skip
 
 
 class FeatureSpace:
-    """The features that training kept, and their rows. Members with equal spaces share each extraction."""
+    """The features that training kept. Members with equal spaces share each extraction."""
 
     def __init__(self, templates: Templates, table: KeyTable, lexicon: Lexicon) -> None:
         self.templates, self.table, self.lexicon = templates, table, lexicon
@@ -108,7 +109,7 @@ class FeatureSpace:
     def learn(
         cls, templates: Templates, lexicon: Lexicon, batch: Batch, evidence: Evidence, most: int
     ) -> tuple["FeatureSpace", Features]:
-        """Keep the `most` commonest features that occur twice, commonest first so that they share cache lines."""
+        """Keep up to `most` features that occur twice, commonest first so that they share cache lines."""
         own_starts, own, context = templates.keys(batch, evidence, lexicon)
         keys, counts = np.unique(context, return_counts=True)
         keys, place = np.unique(np.concatenate([keys, own]), return_inverse=True)

@@ -24,5 +24,5 @@ def kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Compile a small step into each kernel that calls it. It counts no references, so it may not allocate."""
+    """Compile a small step into each kernel that calls it. It counts no references, so cannot allocate."""
     return cast(Function, numba.njit(forceinline=True, _nrt=False, error_model="numpy")(function))

@@ -8,7 +8,7 @@ from ensemble_tagger.engine.keys import combine, find
 
 @kernel
 def context_key(order: int, word: np.uint64, first: int, second: int) -> np.uint64:
-    """The key of a word after the tags `first` and `second` (-1 before the sentence), as far as `order` sees."""
+    """The key of a word after two tags (-1 before the sentence), as far as `order` sees them."""
     return combine(combine(word, second + 2 if order > 1 else 0), first + 2 if order > 2 else 0)
 
 

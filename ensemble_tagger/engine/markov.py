@@ -11,7 +11,7 @@ _MOST_CANDIDATES = 16
 
 
 class Trigrams(NamedTuple):
-    """P(tag | two tags before) is `table[context[first, second], tag]`; the last tag id marks a sentence's edge."""
+    """P(tag | two before) is `table[context[first, second], tag]`. The last id is a sentence's edge."""
 
     context: Ints
     table: Floats

@@ -16,7 +16,7 @@ from ensemble_tagger.language.language import Language
 MAX_PREFIX = 6
 MAX_SUFFIX = 8
 
-# Columns of `Spelling.keys`. The affix of n letters is at PREFIX + n or SUFFIX + n: no key if the word is shorter.
+# Columns of `Spelling.keys`. An affix of n letters, if the word has one, is at PREFIX + n or SUFFIX + n.
 FORM = 0  # the normal form, case kept
 LOWER = 1
 SHAPE = 2  # the runs of character kinds, as in Xx-9
@@ -58,7 +58,7 @@ def spell(words: Sequence[str], language: Language) -> Spelling:
     if text.count("\n") != len(words):
         text = "".join(word.replace("\n", " ") + "\n" for word in words)
     text = language.normalise(text)
-    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    codes = np.frombuffer(bytearray(text, "utf-32-le", "surrogatepass"), np.uint32)
     if _has_new_character(codes, _characters):
         for code in np.unique(codes).tolist():
             _characters[code] = _describe(chr(code))

@@ -17,7 +17,7 @@ from ensemble_tagger.taggers.training import TrainingSet
 
 
 class Ensemble(Tagger):
-    """A tagger made of others. They use its language unless they have their own, and its seed is added to theirs.
+    """A tagger made of others. They use its language if they have none, and add its seed to theirs.
 
     members: the taggers to combine, each a tagger, a name or a spec, alone or in a (name, tagger) pair
     folds: how many parts the corpus is cut into, to see how members do on text that they have not seen

@@ -13,3 +13,5 @@ DEFAULT = {
         "mlp",
     ],
 }
+
+ACCURATE = {**DEFAULT, "members": [*DEFAULT["members"], "encoder"]}

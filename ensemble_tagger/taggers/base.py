@@ -1,15 +1,13 @@
 """The interface that every backend and ensemble shares."""
 
 import os
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import field, replace
-from itertools import accumulate, chain
-from typing import Annotated, Any, NamedTuple, Self, TypeVar
+from itertools import chain
+from typing import Annotated, Any, Self, TypeVar
 
 import numpy as np
-from annotated_types import Interval
+from annotated_types import Ge, Interval, Le
 
 from ensemble_tagger.engine.batch import Batch, Sentences, Token
 from ensemble_tagger.engine.jit import Floats, Ints
@@ -18,9 +16,11 @@ from ensemble_tagger.engine.state import State
 from ensemble_tagger.errors import DataError, ModelError
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.registry import load_language
+from ensemble_tagger.taggers.batches import map_batches
 from ensemble_tagger.taggers.guidance import Guidance, UserLexicon
 from ensemble_tagger.taggers.options import Configurable
 from ensemble_tagger.taggers.options import clone as clone
+from ensemble_tagger.taggers.results import Annotations, TaggedText, TaggedToken, spec_html
 from ensemble_tagger.taggers.training import (
     NO_TAG,
     Inventory,
@@ -32,31 +32,6 @@ from ensemble_tagger.taggers.training import (
 )
 
 Result = TypeVar("Result")
-
-# A large batch meets each word type fewer times, but its scores must never fill memory.
-_BATCH_TOKENS = 16000
-_BATCH_CELLS = 1_000_000
-_SMALLEST_SHARE = 2000  # fewer tokens are not worth a thread
-_MOST_THREADS = 8  # past this, threads only wait for the GIL
-
-
-class TaggedToken(NamedTuple):
-    """A word of raw text. `start` and `end` index that text, and `tag` is None where the tagger abstains."""
-
-    text: str
-    start: int
-    end: int
-    tag: str | None
-    confidence: float
-    unknown: bool
-
-
-class Annotations(NamedTuple):
-    """One list per sentence in each field."""
-
-    tags: list[list[str]]
-    confidences: list[list[float]]
-    unknown: list[list[bool]]
 
 
 class Tagger(Configurable):
@@ -72,7 +47,7 @@ class Tagger(Configurable):
 
     language: Any = field(default=None, kw_only=True)
     random_state: Annotated[int, Interval(ge=0, lt=2**32)] = field(default=0, kw_only=True)
-    n_jobs: int | None = field(default=-1, kw_only=True)
+    n_jobs: Annotated[int, Ge(1)] | Annotated[int, Le(-1)] | None = field(default=-1, kw_only=True)
 
     # What a backend writes.
 
@@ -115,9 +90,7 @@ class Tagger(Configurable):
         self.check_options()
         # A copy does the training, so that an error leaves this tagger as it was.
         fitted = clone(self).fit_encoded(self.training_set(words, tags, dev=dev, raw=raw))
-        options = self.get_params(deep=False)
-        vars(self).clear()
-        vars(self).update(vars(fitted), **options)
+        vars(self).update(vars(fitted), **self.get_params(deep=False))
         return self
 
     def training_set(self, words: Any, tags: Any = None, *, dev: Any = None, raw: Any = None) -> TrainingSet:
@@ -216,16 +189,16 @@ class Tagger(Configurable):
             list(zip(*pair, strict=True)) for pair in zip(sentences, self.predict(sentences), strict=True)
         ]
 
-    def tag_text(self, text: str, *, lexicon: UserLexicon | None = None) -> list[list[TaggedToken]]:
+    def tag_text(self, text: str, *, lexicon: UserLexicon | None = None) -> TaggedText:
         """Cut raw text into sentences and words as the training corpus was cut, and tag them."""
         if not isinstance(text, str):
             raise DataError("tag_text takes one string; for sentences of words, use predict")
         sentences = self.inventory.segmenter.split(text)
         found = self.annotate([[word for word, _, _ in sentence] for sentence in sentences], lexicon=lexicon)
-        return [
+        return TaggedText(
             [TaggedToken(*span, *marks) for span, *marks in zip(*columns, strict=True)]
             for columns in zip(sentences, *found, strict=True)
-        ]
+        )
 
     def score(self, words: Any, tags: Any = None) -> float:
         """Token accuracy, over the words that have a tag."""
@@ -266,7 +239,7 @@ class Tagger(Configurable):
         known: Tags | None = None,
         lexicon: UserLexicon | None = None,
     ) -> tuple[list[Result], Guidance | None]:
-        """Join what `work` gives for each batch of sentences, on several threads if there are several."""
+        """Join what `work` gives for each batch of the sentences."""
         sentences = as_sentences(sentences)
         guidance = (
             Guidance(self.inventory, sentences, known, lexicon) if known is not None or lexicon else None
@@ -278,12 +251,7 @@ class Tagger(Configurable):
                 batch.allowed = guidance.allowed(batch, part)
             return work(batch)
 
-        if sum(map(len, sentences)) <= _SMALLEST_SHARE:
-            return list(run(slice(None))), guidance
-        threads = min(_cores(self.n_jobs), _MOST_THREADS)
-        parts = batch_slices(sentences, self.width, threads)
-        with ThreadPoolExecutor(threads) as pool:
-            return list(chain.from_iterable(pool.map(run, parts))), guidance
+        return map_batches(run, sentences, self.width, self.n_jobs), guidance
 
     # Saving, and other libraries' protocols.
 
@@ -325,6 +293,15 @@ class Tagger(Configurable):
 
         return spec_of(self, defaults)
 
+    def accuracy(self, gold: Any) -> float:
+        """NLTK's name for `score`."""
+        return self.score(gold)
+
+    def _repr_html_(self) -> str:
+        fitted = self.__sklearn_is_fitted__()
+        state = f"trained, with {len(self.classes_):,} tags" if fitted else "not trained yet"
+        return f"<div>{spec_html(self.spec())}<p><small>{state}</small></p></div>"
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "inventory_")
 
@@ -333,18 +310,3 @@ class Tagger(Configurable):
 
         # Not a classifier: scikit-learn would try to stratify ragged lists of tags.
         return Tags(estimator_type=None, target_tags=TargetTags(required=True), no_validation=True)
-
-
-def batch_slices(sentences: Sentences, width: int, threads: int = 1) -> list[slice]:
-    """Cut sentences into runs of about equal size, each small enough for scores of this width."""
-    ends = list(accumulate(map(len, sentences), initial=0))
-    count = -(-ends[-1] // min(_BATCH_TOKENS, _BATCH_CELLS // width))
-    count = max(
-        count, 1, min(-(-count // threads) * threads, 2 * ends[-1] // _SMALLEST_SHARE)
-    )  # keeps all busy
-    cuts = sorted({bisect_left(ends, ends[-1] * part // count) for part in range(count)} | {len(sentences)})
-    return list(map(slice, cuts, cuts[1:]))
-
-
-def _cores(n_jobs: int | None) -> int:
-    return n_jobs if n_jobs and n_jobs > 0 else max(1, (os.cpu_count() or 1) + 1 + n_jobs) if n_jobs else 1

@@ -15,7 +15,7 @@ from ensemble_tagger.taggers.training import NO_TAG
 class MaxEntTagger(LinearTagger):
     """Logistic regression on word, affix, shape, context and previous-tag features, decoded as a sequence.
 
-    algorithm: "lbfgs" (scikit-learn), "adagrad", or "auto" for scikit-learn unless the corpus makes it too slow
+    algorithm: "lbfgs" (scikit-learn), "adagrad", or "auto" for scikit-learn unless that would be slow
     C: scikit-learn's inverse penalty
     max_iterations: scikit-learn's limit on iterations
     """

@@ -27,8 +27,8 @@ FORMAT_VERSION = 1
 
 _MANIFEST = "model.json"
 _DAMAGE = (
-    zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ArithmeticError, AttributeError, LookupError,
-    TypeError, ValueError,
+    zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ArithmeticError, AttributeError,
+    LookupError, TypeError, ValueError,
 )  # fmt: skip
 
 

@@ -22,20 +22,26 @@ Spec = str | Mapping[str, Any] | Tagger
 
 # Each name stands for a Tagger class or, for a preset, a spec. Modules are imported on first use.
 _registered: dict[str, Any] = {
+    "baum_welch": "ensemble_tagger.taggers.baum_welch:BaumWelchTagger",
     "bigru": "ensemble_tagger.taggers.bigru:BiGRUTagger",
     "brill": "ensemble_tagger.taggers.brill:BrillTagger",
     "crf": "ensemble_tagger.taggers.crf:CRFTagger",
+    "encoder": "ensemble_tagger.taggers.encoder:EncoderTagger",
     "hmm": "ensemble_tagger.taggers.hmm:HMMTagger",
     "maxent": "ensemble_tagger.taggers.maxent:MaxEntTagger",
     "mlp": "ensemble_tagger.taggers.mlp:MLPTagger",
     "ngram": "ensemble_tagger.taggers.ngram:NGramTagger",
     "rules": "ensemble_tagger.taggers.rules:RuleTagger",
     "svm": "ensemble_tagger.taggers.svm:SVMTagger",
+    "tree": "ensemble_tagger.taggers.tree:TreeTagger",
+    "hybrid": "ensemble_tagger.ensemble.hybrid:HybridTagger",
+    "self_training": "ensemble_tagger.ensemble.self_training:SelfTrainingTagger",
     "stacking": "ensemble_tagger.ensemble.stacking:StackingTagger",
     "chunker": "ensemble_tagger.syntax.chunker:Chunker",
     "parser": "ensemble_tagger.syntax.dependencies:DependencyParser",
     "specialised_hmm": "ensemble_tagger.syntax.specialised_hmm:SpecialisedHMM",
     "voting": "ensemble_tagger.ensemble.voting:VotingTagger",
+    "accurate": "ensemble_tagger.ensemble.presets:ACCURATE",
     "default": "ensemble_tagger.ensemble.presets:DEFAULT",
     "fast": "ensemble_tagger.ensemble.presets:FAST",
 }

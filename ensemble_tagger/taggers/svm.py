@@ -19,7 +19,7 @@ _SHARPNESS = np.float32(3.5)  # turns margins into roughly calibrated log probab
 class SVMTagger(LinearTagger):
     """One squared-hinge classifier per tag, with no tag transitions.
 
-    algorithm: "liblinear" (scikit-learn), "adagrad", or "auto" for scikit-learn unless the corpus makes it too slow
+    algorithm: "liblinear" (scikit-learn), "adagrad", or "auto" for scikit-learn unless that would be slow
     C: scikit-learn's inverse penalty
     """
 

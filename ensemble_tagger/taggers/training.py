@@ -88,7 +88,7 @@ class Inventory:
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
-    """`gold[i]` is the tag id of token `i` of `batch`, or `NO_TAG`: such a token gives context and is no target.
+    """`gold[i]` is the tag id of token `i` of `batch`, or `NO_TAG` for a token that only gives context.
 
     A fold keeps the tag ids of the whole corpus, so some of them may have no example.
     """
@@ -145,7 +145,7 @@ class TrainingSet:
         return lexicon
 
     def held_out(self) -> tuple[Batch, Evidence]:
-        """The same tokens, with evidence from lexicons that have not seen them, so that some words are unknown."""
+        """The same tokens, with evidence from lexicons that have not seen them: some words are unknown."""
         result: tuple[Batch, Evidence] = self.shared(
             "held out", lambda: self._tally().held_out(self.fold_numbers(_LEXICON_FOLDS))
         )
@@ -171,9 +171,7 @@ def as_sentences(sentences: Any) -> Sentences:
     if kinds <= {list, tuple}:
         return listed
     if any(issubclass(kind, str | bytes) or not hasattr(kind, "__iter__") for kind in kinds):
-        raise DataError(
-            "expected a list of sentences, each a list of words, as in [['a', 'b']]; for raw text, use tag_text"
-        )
+        raise DataError("expected a list of sentences, as in [['a', 'b'], ['c']]; for raw text, use tag_text")
     return [sentence if isinstance(sentence, list) else list(sentence) for sentence in listed]
 
 

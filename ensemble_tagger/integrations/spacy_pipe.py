@@ -1,0 +1,81 @@
+"""A spaCy component: `nlp.add_pipe("ensemble_tagger", config={"model": "te.etm"})`."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from spacy.language import Language
+from spacy.parts_of_speech import IDS
+from spacy.util import minibatch
+
+from ensemble_tagger.errors import ModelError
+
+if TYPE_CHECKING:
+    from ensemble_tagger.taggers.base import Tagger
+
+
+class SpacyTagger:
+    """Sets `token.tag_`, and `token.pos_` too where the tag is a UPOS tag."""
+
+    def __init__(self, model: str | None) -> None:
+        self._path = model
+        self._tagger: Tagger | None = None
+
+    @property
+    def tagger(self) -> "Tagger":
+        """Opened on first use: `spacy.load` brings its own copy, and the first file may be gone by then."""
+        if self._tagger is None:
+            if self._path is None:
+                raise ModelError('name a model file: add_pipe("ensemble_tagger", config={"model": PATH})')
+            self._open(self._path)
+        return self._tagger  # type: ignore[return-value]
+
+    def __call__(self, doc: Any) -> Any:
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Any], batch_size: int = 256) -> Iterator[Any]:
+        for batch in minibatch(docs, batch_size):
+            sentences = [sentence for doc in batch for sentence in self._sentences(doc)]
+            found = self.tagger.predict([[token.text for token in sentence] for sentence in sentences])
+            for sentence, tags in zip(sentences, found, strict=True):
+                for token, tag in zip(sentence, tags, strict=True):
+                    token.tag_ = tag or ""
+                    if tag in IDS:
+                        token.pos_ = tag
+            yield from batch
+
+    def _sentences(self, doc: Any) -> Iterator[list[Any]]:
+        """The document's own sentences if it has them, or else the model's, without white-space tokens."""
+        words = [token for token in doc if not token.is_space]
+        if doc.has_annotation("SENT_START"):
+            starts = {sentence.start_char for sentence in doc.sents}
+        else:
+            starts = {sentence[0][1] for sentence in self.tagger.inventory.segmenter.split(doc.text)}
+        places = [token.idx for token in words]
+        cuts = sorted({0, len(words), *(bisect_left(places, start) for start in starts)})
+        return (words[start:stop] for start, stop in pairwise(cuts))
+
+    def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(exist_ok=True)
+        self.tagger.save(Path(path, "model.etm"))
+
+    def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> Self:
+        self._open(Path(path, "model.etm"))
+        return self
+
+    def _open(self, path: str | Path) -> None:
+        # spaCy imports every installed factory when it starts, so Numba must wait until a model is wanted.
+        from ensemble_tagger.taggers.model_file import load
+
+        self._tagger = load(path)
+
+
+def make_component(nlp: Any, name: str, model: str | None) -> SpacyTagger:
+    return SpacyTagger(model)
+
+
+Language.factory(
+    "ensemble_tagger", default_config={"model": None}, assigns=["token.tag", "token.pos"], func=make_component
+)

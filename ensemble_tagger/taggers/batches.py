@@ -1,0 +1,44 @@
+"""Cutting a job into batches, and sharing them among threads."""
+
+import os
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate, chain
+from typing import TypeVar
+
+from ensemble_tagger.engine.batch import Sentences
+
+Result = TypeVar("Result")
+
+# A large batch meets each word type fewer times, but its scores must never fill memory.
+_BATCH_TOKENS = 16_000
+_BATCH_CELLS = 1_000_000
+_SMALLEST_SHARE = 1_000  # fewer tokens are not worth a thread
+_MOST_THREADS = 8  # past this, threads only wait for the GIL
+
+
+def batch_slices(sentences: Sentences, width: int, threads: int = 1) -> list[slice]:
+    """Cut sentences into runs of about equal size, each small enough for scores of this width."""
+    ends = list(accumulate(map(len, sentences), initial=0))
+    needed = -(-ends[-1] // min(_BATCH_TOKENS, _BATCH_CELLS // width))
+    count = max(1, needed, min(-(-needed // threads) * threads, ends[-1] // _SMALLEST_SHARE))
+    cuts = sorted({bisect_left(ends, ends[-1] * part // count) for part in range(count)} | {len(sentences)})
+    return list(map(slice, cuts, cuts[1:]))
+
+
+def map_batches(
+    work: Callable[[slice], Iterable[Result]], sentences: Sentences, width: int, n_jobs: int | None
+) -> list[Result]:
+    """Join what `work` gives for each run of sentences, in order."""
+    if len(sentences) == 1:
+        return list(work(slice(None)))
+    threads = n_jobs or 1
+    if threads < 0:  # as in joblib, whose import would slow every start
+        threads = max(1, (os.cpu_count() or 1) + 1 + threads)
+    threads = min(threads, _MOST_THREADS)
+    parts = batch_slices(sentences, width, threads)
+    if threads == 1 or len(parts) < 2:
+        return list(chain.from_iterable(map(work, parts)))
+    with ThreadPoolExecutor(threads) as pool:
+        return list(chain.from_iterable(pool.map(work, parts)))

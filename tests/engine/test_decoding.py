@@ -1,0 +1,75 @@
+"""The decoders against brute force, on small random cases."""
+
+from itertools import pairwise, product
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ensemble_tagger.engine import chain, markov
+from ensemble_tagger.engine.lanes import blank_scores, padded, padded_width
+
+cases = given(
+    seed=st.integers(0, 2**32),
+    tags=st.sampled_from([1, 2, 3, 9]),
+    lengths=st.lists(st.integers(0, 3), max_size=4),
+    option=st.booleans(),
+)
+
+
+def assert_like_brute_force(weight_of, offsets, tags, path, marginals):
+    for start, stop in pairwise(offsets):
+        weights = {each: weight_of(start, each) for each in product(range(tags), repeat=stop - start)}
+        assert weights[tuple(path[start:stop])] >= max(weights.values()) * (1 - 1e-4)
+        expected = np.zeros((stop - start, padded_width(tags)))
+        for each, weight in weights.items():
+            expected[range(stop - start), each] += weight / sum(weights.values())
+        np.testing.assert_allclose(marginals[start:stop], expected, atol=1e-4)
+
+
+@cases
+def test_first_order_models(seed, tags, lengths, option):
+    random, local = np.random.default_rng(seed), option
+    offsets = np.cumsum([0, *lengths], dtype=np.int32)
+    scores, transitions = random.normal(0, 2, (offsets[-1], tags)), random.normal(0, 2, (tags, tags))
+
+    def weight_of(start, path):
+        weight = 1.0
+        for at, tag in enumerate(path):
+            row = np.exp(scores[start + at] + (transitions[path[at - 1]] if at else 0))
+            weight *= row[tag] / (row.sum() if local else 1)
+        return weight
+
+    factors = chain.transition_factors(padded(transitions))
+    path, marginals = (
+        decode(padded(scores) + blank_scores(tags), offsets, factors, local, 0.0)
+        for decode in (chain.best_path, chain.marginals)
+    )
+    assert_like_brute_force(weight_of, offsets, tags, path, marginals)
+
+
+@cases
+def test_trigram_models(seed, tags, lengths, option):
+    random = np.random.default_rng(seed)
+    offsets = np.cumsum([0, *lengths], dtype=np.int32)
+    ids = random.integers(0, 3, offsets[-1], np.int32)
+    lexical, prior = (
+        random.dirichlet(np.ones(tags), 3),
+        random.dirichlet(np.ones(tags) * 5).astype(np.float32),
+    )
+    if option:
+        lexical[0, 1:] = 0  # a word with one possible tag
+    table = random.dirichlet(np.ones(tags + 1), 7).astype(np.float32)
+    context = random.integers(0, 7, (tags + 1, tags + 1), np.int32)
+
+    def weight_of(start, path):
+        steps = [tags, tags, *path, tags]
+        moves = [
+            table[context[first, second], third]
+            for first, second, third in zip(steps, steps[1:], steps[2:], strict=False)
+        ]
+        return np.prod([*moves, *(lexical[ids[start + at], tag] / prior[tag] for at, tag in enumerate(path))])
+
+    lattice = ids, offsets, *markov.candidates(padded(lexical), prior, 0.0), context, table, 0.0
+    marginals = markov.marginals(*lattice, padded_width(tags))
+    assert_like_brute_force(weight_of, offsets, tags, markov.best_path(*lattice), marginals)

@@ -1,0 +1,58 @@
+import shutil
+import subprocess
+import sys
+
+import nltk
+import pytest
+
+import ensemble_tagger as et
+
+
+@pytest.fixture(scope="module")
+def gold(sample_test):
+    return [
+        list(zip(*sentence, strict=True))
+        for sentence in zip(sample_test.words, sample_test.tags, strict=True)
+    ]
+
+
+def test_nltk_takes_our_taggers_and_we_take_its_sentences(sample_tagger, gold):
+    assert et.HMMTagger().fit(iter(gold)).accuracy(gold) > 0.9
+    trainer = nltk.BrillTaggerTrainer(sample_tagger, nltk.tag.brill.nltkdemo18())
+    assert trainer.train(gold, max_rules=5, min_score=1).accuracy(gold) > sample_tagger.accuracy(gold)
+
+
+def test_the_adapter_is_a_tagger_interface_and_a_backoff(sample_tagger, gold):
+    adapted = et.as_nltk(sample_tagger)
+    assert isinstance(adapted, nltk.TaggerI)
+    assert adapted.accuracy(gold) == sample_tagger.score(gold)
+    assert adapted.precision(gold)["PUNCT"] == 1
+    chained = nltk.UnigramTagger(model={"the": "MINE"}, backoff=adapted)
+    assert [tag for _, tag in chained.tag(["in", "the", "house"])] == ["ADP", "MINE", "NOUN"]
+
+
+def test_the_spacy_pipe_tags_in_batches_and_travels_with_its_model(
+    needs, sample_tagger, sample_model, tmp_path
+):
+    nlp, model = needs("spacy").blank("xx"), shutil.copy(sample_model, tmp_path / "model.etm")
+    nlp.add_pipe("ensemble_tagger", config={"model": str(model)})
+    texts = ["The dog sleeps.\n\nShe reads a book.", "", " ", "We walk."]
+    for doc, text in zip(nlp.pipe(texts, batch_size=3), texts, strict=True):
+        expected = [(token.tag, token.tag) for sentence in sample_tagger.tag_text(text) for token in sentence]
+        assert [(token.tag_, token.pos_) for token in doc if not token.is_space] == expected
+    nlp.to_disk(tmp_path / "pipeline")
+    model.unlink()
+    script = "import spacy; print(*(token.tag_ for token in spacy.load('pipeline')('in the house')))"
+    assert (
+        subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "ADP DET NOUN\n"
+    )
+
+
+def test_notebooks_show_text_as_text():
+    tagger = et.VotingTagger([("<i>", "hmm")]).fit([["a", "<"]], [["<script>", "&"]])
+    text = tagger.tag_text("a <")
+    assert "&lt;script&gt;" in text._repr_html_()
+    assert "&lt;i&gt;" in tagger._repr_html_()
+    assert text.records()[1] == {
+        "sentence": 0, "text": "<", "start": 2, "end": 3, "tag": "&", "confidence": 1.0, "unknown": False,
+    }  # fmt: skip
