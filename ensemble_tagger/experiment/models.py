@@ -1,5 +1,6 @@
 """Making the taggers that a config names."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args
@@ -80,6 +81,9 @@ def _anchored(spec: Any, folder: Path) -> Any:
             copy[name] = _anchored(value, folder)
         elif isinstance(value, str) and Path in get_args(hints.get(name)):
             copy[name] = str((folder / Path(value).expanduser()).resolve())
+        elif isinstance(value, str) and os.PathLike[str] in get_args(hints.get(name)):  # a folder, or a name
+            path = (folder / Path(value).expanduser()).resolve()
+            copy[name] = str(path) if path.is_dir() else value
     return copy
 
 

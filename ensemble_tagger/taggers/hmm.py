@@ -1,5 +1,6 @@
 """A hidden Markov model, whose emissions come from the lexicon's model of known and unknown words."""
 
+from dataclasses import field
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -12,6 +13,7 @@ from ensemble_tagger.engine.lexicon import Lexicon
 from ensemble_tagger.engine.markov import Trigrams
 from ensemble_tagger.engine.state import State, read_floats, read_indices
 from ensemble_tagger.taggers.base import Tagger
+from ensemble_tagger.taggers.stems import StemModel
 from ensemble_tagger.taggers.training import NO_TAG, TrainingSet
 
 _CONTEXT_DOUBT = 5.0
@@ -22,13 +24,16 @@ class HMMTagger(Tagger):
 
     order: 2 for tag bigrams, 3 for trigrams
     beam: tags and paths below this share of the best are dropped
+    split_stems: cut rare words into a stem and the longest suffix that the language or corpus shows
     """
 
     order: Literal[2, 3] = 3
     beam: Annotated[float, Interval(ge=0, le=0.5)] = 0.001
+    split_stems: bool = field(default=False, kw_only=True)
 
     def learn(self, data: TrainingSet) -> None:
         self.lexicon_ = data.lexicon()
+        self.stems_ = StemModel.learn(data) if self.split_stems else None
         counts = np.bincount(data.gold[data.gold != NO_TAG], minlength=data.tag_count) + 0.01
         self.prior_ = (counts / counts.sum()).astype(np.float32)
         self.trigrams_ = count_transitions(data.gold, data.batch.offsets, data.tag_count, self.order)
@@ -39,8 +44,14 @@ class HMMTagger(Tagger):
     def probabilities(self, batch: Batch) -> Floats:
         return markov.marginals(*self._lattice(batch), self.width)
 
+    def lexical(self, batch: Batch) -> Floats:
+        """P(tag | word) for each type."""
+        if self.stems_:
+            return self.stems_.probabilities(batch, self.lexicon_, self.prior_)
+        return self.lexicon_.evidence(batch).probabilities
+
     def _lattice(self, batch: Batch) -> tuple[Any, ...]:
-        ids, lexical = batch.ids, self.lexicon_.evidence(batch).probabilities
+        ids, lexical = batch.ids, self.lexical(batch)
         if batch.allowed is not None:
             ids, lexical = (
                 np.arange(len(batch), dtype=np.int32),
@@ -50,11 +61,13 @@ class HMMTagger(Tagger):
         return ids, batch.offsets, *markov.candidates(lexical, self.prior_, beam), *self.trigrams_, beam
 
     def get_state(self) -> State:
-        return {"lexicon": self.lexicon_.get_state(), "prior": self.prior_, **self.trigrams_._asdict()}
+        words = {"lexicon": self.lexicon_.get_state(), "stems": self.stems_ and self.stems_.get_state()}
+        return {**words, "prior": self.prior_, **self.trigrams_._asdict()}
 
     def set_state(self, state: State) -> None:
         tags = len(self.inventory.classes)
         self.lexicon_ = Lexicon.from_state(state["lexicon"], tags, self.inventory.language)
+        self.stems_ = StemModel.from_state(state["stems"], tags) if self.split_stems else None
         self.prior_ = read_floats(state, "prior", (tags,), least=1e-20)
         table = read_floats(state, "table", (None, tags + 1), least=0)
         self.trigrams_ = Trigrams(read_indices(state, "context", (tags + 1, tags + 1), len(table)), table)

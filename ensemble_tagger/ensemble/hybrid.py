@@ -1,0 +1,84 @@
+"""A tagger that also reads another tagger's answers."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Interval
+
+from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.blend import SMOOTHING
+from ensemble_tagger.engine.jit import Floats, Ints
+from ensemble_tagger.engine.state import State
+from ensemble_tagger.ensemble.wrapper import Wrapper
+from ensemble_tagger.progress import track
+from ensemble_tagger.taggers.registry import Member
+from ensemble_tagger.taggers.training import NO_TAG, TrainingSet
+
+_CRF = {"type": "crf", "algorithm": "adagrad"}
+
+
+class HybridTagger(Wrapper):
+    """A CRF whose features include an HMM's tags for the word and its neighbours.
+
+    It trains on tags that the guide gave to text it had not seen, so it learns where the guide errs.
+
+    guide: the tagger that answers first
+    tagger: the tagger that reads those answers; by default a CRF trained by AdaGrad
+    guide_weight: how much the guide's log probabilities count in the result, beside its tags
+    folds: how many parts the corpus is cut into for the guide
+    """
+
+    guide: Member = "hmm"
+    tagger: Member = None
+    guide_weight: Annotated[float, Interval(ge=0, le=2)] = 0.3
+    folds: Annotated[int, Interval(ge=2, le=100)] = 10
+
+    def learn(self, data: TrainingSet) -> None:
+        self.guide_ = self.part(self.guide).fit_encoded(data)
+        dev = data.dev and replace(data.dev, batch=self._labelled(data.dev.batch))
+        guided = replace(data, batch=_with_tags(data.batch, self._out_of_fold(data)), dev=dev, raw=())
+        self.tagger_ = self.part(self.tagger or _CRF).fit_encoded(guided)
+
+    def _out_of_fold(self, data: TrainingSet) -> Ints:
+        """Every token needs an answer, so unlike an ensemble's members the guide trains on all folds."""
+        from joblib import Parallel, delayed
+
+        def answers(held: np.ndarray) -> Ints:
+            training = data.subset(~held)
+            guide = (
+                self.part(self.guide).fit_encoded(training)
+                if (training.gold != NO_TAG).any()
+                else self.guide_
+            )
+            return data.inventory.encode_tags(guide.predict(data.batch.subset(held).sentences()))
+
+        numbers = data.fold_numbers(self.folds)
+        folds = [numbers == fold for fold in np.unique(numbers)]
+        found = Parallel(self.n_jobs, prefer="threads", return_as="generator")(map(delayed(answers), folds))
+        tags = np.full(len(data.batch), NO_TAG, np.int32)
+        for held, fold_tags in zip(folds, track(found, "Training the guide", len(folds)), strict=True):
+            tags[data.batch.per_token(held)] = fold_tags
+        return tags
+
+    def _labelled(self, batch: Batch) -> Batch:
+        return batch.derived((self, "labelled"), lambda: _with_tags(batch, self.guide_.guided_tags(batch)))
+
+    def decode(self, batch: Batch) -> Ints:
+        return super().decode(batch) if self.guide_weight else self.tagger_.decode(self._labelled(batch))
+
+    def probabilities(self, batch: Batch) -> Floats:
+        guidance = (self.guide_.scored(batch) + np.float32(SMOOTHING)) ** np.float32(self.guide_weight)
+        rows: Floats = self.tagger_.scored(self._labelled(batch)) * guidance
+        rows /= rows.sum(axis=1, keepdims=True)
+        return rows
+
+    def get_state(self) -> State:
+        return {"guide": self.guide_, "tagger": self.tagger_}
+
+    def set_state(self, state: State) -> None:
+        self.guide_, self.tagger_ = self.saved_part(state, "guide"), self.saved_part(state, "tagger")
+
+
+def _with_tags(batch: Batch, tags: Ints) -> Batch:
+    return batch.with_labels(map(str, tags.tolist()))

@@ -1,0 +1,33 @@
+"""What taggers share whose options are other taggers, each with a role."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ensemble_tagger.engine.state import State
+from ensemble_tagger.taggers.base import Tagger
+from ensemble_tagger.taggers.registry import Member, Spec, make_tagger
+
+
+class Wrapper(Tagger):
+    """Its parts use its language unless they have their own, and its seed is added to theirs."""
+
+    def part(self, spec: Spec) -> Tagger:
+        """An unfitted tagger for one of the roles."""
+        tagger = make_tagger(spec, n_jobs=self.n_jobs)
+        return tagger.set_params(random_state=(self.random_state + tagger.random_state) % 2**32)
+
+    def saved_part(self, state: State, name: str) -> Tagger:
+        tagger = state[name]
+        if not isinstance(tagger, Tagger) or tagger.classes_ != self.classes_:
+            raise ValueError(f"its {name} does not share its tags")
+        return tagger
+
+    def check_options(self) -> None:
+        super().check_options()
+        for _, tagger in self._parts():
+            tagger.check_options()
+
+    def _parts(self) -> Iterator[tuple[str, Any]]:
+        for name, value in self.get_params(deep=False).items():
+            if self.__dataclass_fields__[name].type == Member and value is not None:
+                yield name, value if isinstance(value, Tagger) else make_tagger(value)
