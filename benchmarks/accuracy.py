@@ -128,7 +128,7 @@ def report(results: Results) -> None:
         error = mean(row["calibration"] for row in results["default"].values())
         checks += [
             (
-                "`default`: least lead over the best peer, on test sets over 5,000 tokens",
+                "`default`: least lead over the best peer, on over 5,000 test tokens",
                 over_peer,
                 over_peer >= 0,
             ),

@@ -1,18 +1,29 @@
 """The default stacker's model: members' probabilities, weighted alike for every tag."""
 
+import numpy as np
+
 from ensemble_tagger.engine.jit import Floats, Ints, kernel
-from ensemble_tagger.engine.lanes import LANES, load, log, store
+from ensemble_tagger.engine.lanes import LANES, load, log, softmax_row, store
 
 SMOOTHING = 1e-3  # a member that rules a tag out has no veto
 
 
 @kernel
-def add_member(scores: Floats, probabilities: Floats, groups: Ints, weights: Floats) -> None:
-    """Add `weights[group, 0] * p + weights[group, 1] * log p` to each token's scores."""
-    for token in range(len(scores)):
-        linear, logarithmic = weights[groups[token], 0], weights[groups[token], 1]
-        for lane in range(0, scores.shape[1], LANES):
-            p = load(probabilities, token, lane)
-            store(
-                scores, token, lane, load(scores, token, lane) + p * linear + log(p + SMOOTHING) * logarithmic
-            )
+def blend(opinions: Floats, groups: Ints, weights: Floats, blank: Floats) -> Floats:
+    """The softmax of the sum of `a * p + b * log p` over members, where `a, b = weights[member, group]`.
+
+    `opinions` has the first member's rows for all tokens, then the second's, and so on.
+    """
+    result = np.empty((len(groups), blank.shape[1]), np.float32)
+    for token in range(len(groups)):
+        for lane in range(0, blank.shape[1], LANES):
+            score = load(blank, 0, lane)
+            for member in range(len(weights)):
+                p = load(opinions, member * len(groups) + token, lane)
+                score += (
+                    p * weights[member, groups[token], 0]
+                    + log(p + SMOOTHING) * weights[member, groups[token], 1]
+                )
+            store(result, token, lane, score)
+        softmax_row(result, token)
+    return result

@@ -19,14 +19,12 @@ from ensemble_tagger.engine.jit import Ints, Keys, kernel
 from ensemble_tagger.engine.keys import NO_KEY, KeyTable, combine, digest, text_key
 from ensemble_tagger.engine.lexicon import Evidence, Lexicon
 from ensemble_tagger.engine.morphology import analysis_keys
-from ensemble_tagger.engine.rules import language_tags
 from ensemble_tagger.engine.state import State, read_array
 from ensemble_tagger.language.language import NO_LANGUAGE
 
 _LEXICAL = letters.COLUMNS
 _ANALYSIS = _LEXICAL + guesser.COLUMNS
 _WORD, _LENGTH, _LABEL, _CONSTANT, _COLUMNS = range(_ANALYSIS + 4, _ANALYSIS + 9)
-_RULED = _COLUMNS  # belongs to a token, not to its type
 
 ATTRIBUTES = {
     "bias": _CONSTANT,
@@ -45,14 +43,13 @@ ATTRIBUTES = {
     "analysis_tag": _ANALYSIS + 1,
     "analysis_affixes": _ANALYSIS + 2,
     "analysis_stem": _ANALYSIS + 3,
-    "ruled": _RULED,  # the tag that the language's context rules choose
 }
 # Not an attribute: every run of this many letters within the word is a feature.
 _INNER = {f"inner{length}": length for length in (1, 2, 3, 4)}
 _MOST_PARTS = 3
 _LONGEST_INNER_SCAN = 40
 _EDGE = np.uint64(2)
-_NO_LABELS, _NOT_RULED = np.zeros(0, np.uint64), np.zeros(0, np.int32)
+_NO_LABELS = np.zeros(0, np.uint64)
 
 
 class Features(NamedTuple):
@@ -78,7 +75,7 @@ class Templates:
                 parts = [part.partition("@") for part in name.split()]
                 numbers = [n for attribute, _, at in parts for n in (ATTRIBUTES[attribute], int(at or 0))]
                 row = [len(parts), *numbers] + [0] * (2 * _MOST_PARTS - len(numbers))
-                (context if any(numbers[1::2]) or _RULED in numbers[::2] else own).append(row)
+                (context if any(numbers[1::2]) else own).append(row)
         self.own, self.context = (
             np.array(rows, np.int32).reshape(len(rows), 1 + 2 * _MOST_PARTS) for rows in (own, context)
         )
@@ -86,14 +83,12 @@ class Templates:
 
     def keys(self, batch: Batch, evidence: Evidence, lexicon: Lexicon) -> tuple[Ints, Keys, Keys]:
         """The starts and keys of the types' own features, and the keys of the tokens' context."""
-        language, labels, ruled = lexicon.language, _NO_LABELS, _NOT_RULED
+        language, labels = lexicon.language, _NO_LABELS
         if batch.labels is not None:
             labels = letters.spell(batch.labels, NO_LANGUAGE).keys[:, letters.FORM].copy()
-        if language.analyses_words:
-            ruled = language_tags(batch, language).tags
         return _keys(
             *letters.spelling(batch, language)[1:], evidence.keys, evidence.frequency,
-            analysis_keys(batch, language), labels, ruled, batch.ids, batch.offsets,
+            analysis_keys(batch, language), labels, batch.ids, batch.offsets,
             self.own, self.inner, self.context,
         )  # fmt: skip
 
@@ -187,7 +182,7 @@ def _own_keys(
 
 
 @kernel
-def _context_keys(attributes: Keys, ruled: Ints, templates: Ints, ids: Ints, offsets: Ints) -> Keys:
+def _context_keys(attributes: Keys, templates: Ints, ids: Ints, offsets: Ints) -> Keys:
     keys = np.empty((len(ids), len(templates)), np.uint64)
     for sentence in range(len(offsets) - 1):
         start, stop = offsets[sentence], offsets[sentence + 1]
@@ -196,12 +191,9 @@ def _context_keys(attributes: Keys, ruled: Ints, templates: Ints, ids: Ints, off
                 key = np.uint64(1000 + template)
                 for part in range(templates[template, 0]):
                     column, at = templates[template, 1 + 2 * part], token + templates[template, 2 + 2 * part]
-                    if not start <= at < stop:
-                        value = _EDGE
-                    elif column < _COLUMNS:
+                    value = _EDGE
+                    if start <= at < stop:  # unsigned indices spare Numba's check for negative ones
                         value = attributes[np.uint64(ids[np.uint64(at)]), np.uint64(column)]
-                    else:
-                        value = np.uint64(ruled[at] + 4) if len(ruled) else NO_KEY
                     key = combine(key, value)
                 keys[token, template] = key
     return keys
@@ -216,7 +208,6 @@ def _keys(
     frequency: Ints,
     analyses: Keys,
     labels: Keys,
-    ruled: Ints,
     ids: Ints,
     offsets: Ints,
     own: Ints,
@@ -225,4 +216,4 @@ def _keys(
 ) -> tuple[Ints, Keys, Keys]:
     attributes = _attributes(spelling, char_starts, evidence, frequency, analyses, labels)
     starts, keys = _own_keys(attributes, own, inner, chars, char_starts)
-    return starts, keys, _context_keys(attributes, ruled, context, ids, offsets)
+    return starts, keys, _context_keys(attributes, context, ids, offsets)

@@ -1,6 +1,8 @@
 """How kernels are compiled, and the array types that they take."""
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -14,12 +16,17 @@ Flags = NDArray[np.bool_]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Numba notices a change only in a kernel's own file, not in the helpers compiled into it. So the name that a
+# kernel is cached under carries a checksum of the whole engine.
+_EDITION = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+
 
 def kernel(function: Function) -> Function:
     """Compile a function that releases the GIL, and keep the machine code on disk.
 
     Numba checks no bounds: whoever calls a kernel vouches for the shapes and indices.
     """
+    function.__qualname__ += f"_{_EDITION}"
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 

@@ -1,12 +1,13 @@
 """Stacking: a meta-learner over members' out-of-fold probabilities."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from ensemble_tagger.engine import blend, chain
 from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.blend import SMOOTHING, blend
 from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.lanes import blank_scores
 from ensemble_tagger.engine.lexicon import Lexicon
@@ -21,6 +22,7 @@ from ensemble_tagger.taggers.training import TrainingSet
 _GROUPS = 3  # unknown words, rare ones, and the rest
 _GROUP_OF_FREQUENCY = np.array([0, 1, 1, 1, 2], np.int32)
 _SHRINKAGE = 5.0
+_CAUTION = 0.94  # new text is further from the training text than one fold is from the others
 
 
 class StackingTagger(Ensemble):
@@ -57,15 +59,16 @@ class StackingTagger(Ensemble):
     def _use(self, weights: Floats) -> None:
         self.weights_ = weights
         # A member with no weight cannot change the result, so it is not run.
-        self._heard = [
-            (member, row) for member, row in zip(self.members_.values(), weights, strict=True) if row.any()
-        ]
+        heard = weights.any(axis=(1, 2)) | (not weights.any())
+        self._heard = list(compress(self.members_.values(), heard))
+        self._heard_weights = weights[heard]
         self._blank = blank_scores(len(self.inventory.classes))
 
     def probabilities(self, batch: Batch) -> Floats:
         groups = _groups(self.lexicon_.evidence(batch).frequency)[batch.ids]
         if self.estimator_ is None:
-            return _blended([(member.scored(batch), row) for member, row in self._heard], groups, self._blank)
+            heard = np.concatenate([member.scored(batch) for member in self._heard])
+            return blend(heard, groups, self._heard_weights, self._blank)
         opinions = [member.scored(batch) for member in self.members_.values()]
         rows = np.zeros((len(batch), self.width), np.float32)
         if len(batch) and hasattr(self.estimator_, "predict_proba"):
@@ -99,24 +102,17 @@ def _groups(frequency: Ints) -> Ints:
     return _GROUP_OF_FREQUENCY.take(frequency, mode="clip")
 
 
-def _blended(opinions: Iterable[tuple[Floats, Floats]], groups: Ints, blank: Floats) -> Floats:
-    scores = blank.repeat(len(groups), axis=0)
-    for rows, weights in opinions:
-        blend.add_member(scores, rows, groups, weights)
-    return chain.softmax(scores)
-
-
 def _fit_weights(opinions: Sequence[Floats], groups: Ints, gold: Ints, tags: int) -> Floats:
     """Maximum likelihood, with a penalty on the distance from a soft vote."""
     from scipy.optimize import minimize
 
     soft_vote = np.tile([1.0, 0.7], (len(opinions), _GROUPS, 1)) / len(opinions)
-    inputs = [(rows, np.log(rows + np.float32(blend.SMOOTHING))) for rows in opinions]
-    tokens, blank = np.arange(len(gold)), blank_scores(tags)
+    inputs = [(rows, np.log(rows + np.float32(SMOOTHING))) for rows in opinions]
+    tokens, joined, blank = np.arange(len(gold)), np.concatenate(opinions), blank_scores(tags)
 
     def loss(flat: Any) -> tuple[float, Any]:
         weights = flat.reshape(soft_vote.shape)
-        errors = _blended(zip(opinions, weights.astype(np.float32), strict=True), groups, blank)
+        errors = blend(joined, groups, weights.astype(np.float32), blank)
         surprise = -np.log(errors[tokens, gold] + 1e-12, dtype=np.float64).sum()
         errors[tokens, gold] -= 1
         gradient = [
@@ -131,5 +127,5 @@ def _fit_weights(opinions: Sequence[Floats], groups: Ints, gold: Ints, tags: int
     best = minimize(
         loss, soft_vote.ravel(), jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-6}
     )
-    weights: Floats = best.x.reshape(soft_vote.shape).astype(np.float32)
+    weights: Floats = (_CAUTION * best.x).reshape(soft_vote.shape).astype(np.float32)
     return weights
