@@ -82,7 +82,7 @@ def baum_welch() -> None:
         lexicon = defaultdict(set)
         for word, tag in zip(chain(*train.words), chain(*train.tags), strict=True):
             lexicon[word] |= {tag} - {None}
-        listed = {"type": "baum_welch", "lexicon": dict(lexicon)}
+        listed = {"type": "baum_welch", "lexicon": {word: sorted(tags) for word, tags in lexicon.items()}}
         few, rest = train[:FEW_SENTENCES], train.words[FEW_SENTENCES:]
         rows[name] = [
             accuracy({**listed, "iterations": 0}, train[:0], data.test),

@@ -48,6 +48,7 @@ class SelfTrainingTagger(Wrapper):
         if self.student is None and isinstance(teacher, Ensemble):
             # How far to trust each member is kept: only the corpus's own tags can show that.
             retrained = copy.copy(teacher)
+            enlarged = enlarged.in_language(teacher.inventory.language)
             retrained.members_, _ = train_members(list(teacher.members_.items()), enlarged, 0, self.n_jobs)
             student = retrained
         else:

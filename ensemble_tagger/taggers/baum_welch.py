@@ -39,12 +39,12 @@ class BaumWelchTagger(HMMTagger):
     """An HMM re-estimated on raw text. It starts from any of a tagged corpus, a lexicon and a language.
 
     iterations: the most rounds; it keeps the best on dev, or else on a held-out part of the corpus
-    lexicon: maps words to the tag, or tags, that they may take
+    lexicon: maps words to the tag, or list of tags, that they may take
     split_stems: always false
     """
 
     iterations: Annotated[int, Interval(ge=0, le=1000)] = 10
-    lexicon: Mapping[str, str | list[str] | tuple[str, ...] | set[str]] | None = None
+    lexicon: Mapping[str, str | list[str] | tuple[str, ...]] | None = None
     split_stems: Literal[False] = field(default=False, kw_only=True)
 
     def possible_tags(self, seen: list[str], language: Language) -> list[str]:

@@ -32,7 +32,7 @@ class Network(nn.Module):
     def __init__(self, rows: int, units: int, tags: int, random: np.random.Generator) -> None:
         super().__init__()
         self.vectors = nn.EmbeddingBag(rows, units, mode="sum", sparse=True, device="meta")
-        self.gru = nn.GRU(units, units, bidirectional=True, device="meta")  # type: ignore[no-untyped-call]
+        self.gru = nn.GRU(units, units, bidirectional=True, device="meta")
         self.output = nn.Linear(3 * units, tags, device="meta")
         self.random = random
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -51,7 +51,7 @@ class Network(nn.Module):
         kept = (rows != 0) & (self.random.random(len(rows)) >= dropout)
         bags = rows[kept].astype(np.int64), (np.cumsum(kept) - kept)[firsts]
         words = self.vectors(*(torch.from_numpy(part).to(self.device) for part in bags)) / (1 - dropout)
-        states = self.gru(packed.to(self.device)._replace(data=self._thinned(words, dropout)))[0].data
+        states = self.gru(packed.to(device=self.device)._replace(data=self._thinned(words, dropout)))[0].data
         return packed.data, self.output(self._thinned(torch.cat([words, states], dim=1), dropout))
 
     def _thinned(self, units: Tensor, dropout: float) -> Tensor:
@@ -93,7 +93,8 @@ def train(
         torch.optim.Adam([*network.gru.parameters(), *network.output.parameters()], _NETWORK_RATE),
     )
     slowing = torch.optim.lr_scheduler.LinearLR(optimisers[1], 1.0, 0.02, epochs * steps)
-    with _one_thread(), torch.enable_grad(), torch.sparse.check_sparse_tensor_invariants(False):
+    unchecked = torch.sparse.check_sparse_tensor_invariants(False)  # type: ignore[no-untyped-call]
+    with _one_thread(), torch.enable_grad(), unchecked:
         for _ in track(range(epochs), "Training the GRU", epochs):
             # A step costs as much as its longest run, so runs of about one length go together.
             groups = np.array_split(np.argsort(lengths * random.lognormal(0, 0.3, len(runs))), steps)

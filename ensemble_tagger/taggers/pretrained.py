@@ -37,8 +37,8 @@ class Window(NamedTuple):
 
 def open_encoder(name: str, revision: str | None, depth: int) -> "WordEncoder":
     """The process's one copy of a model on the hub or in a folder; by default its newest revision."""
-    name = str(Path(name).resolve()) if Path(name).is_dir() else name
     with _opening_lock, _opening(name):
+        name = str(Path(name).resolve()) if Path(name).is_dir() else name
         found = _revision(name, revision, _file_times(name))
         if revision and revision != found and Path(name).is_dir():
             raise ModelError(f"the encoder in {name} has changed: its revision is {found}, not {revision}")
@@ -82,16 +82,24 @@ class WordEncoder:
         self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, add_prefix_space=True, **source)
         config = transformers.AutoConfig.from_pretrained(name, **source)
         config.num_hidden_layers = min(depth, config.num_hidden_layers)
-        self._model = transformers.AutoModel.from_pretrained(name, config=config, **source).float().eval()
+        self._model, report = transformers.AutoModel.from_pretrained(
+            name, config=config, output_loading_info=True, **source
+        )
+        # transformers would go on with random weights, or with a tokenizer that knows no word.
+        if lacking := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+            raise ValueError(f"it lacks weights, such as {lacking[0]}")
+        if len(self._tokenizer) <= len(self._tokenizer.all_special_ids) + 1:
+            raise ValueError("it has no tokenizer")
         self.size: int = 2 * config.hidden_size
         self._device = "cuda" if self._torch.cuda.is_available() else "cpu"
-        self._model.to(self._device)
+        self._model.to(self._device, self._torch.float32).eval()
         self._lock = threading.Lock()
         framed = self._tokenizer("a", return_special_tokens_mask=True)
         inside = np.flatnonzero(np.array(framed["special_tokens_mask"]) == 0)
         self._opener, self._closer = framed["input_ids"][: inside[0]], framed["input_ids"][inside[-1] + 1 :]
         positions = getattr(config, "max_position_embeddings", _WINDOW_PIECES) - 2  # RoBERTa skips two
-        self._room = min(_WINDOW_PIECES, positions) - len(self._opener) - len(self._closer)
+        self._room = max(1, min(_WINDOW_PIECES, positions) - len(self._opener) - len(self._closer))
+        self._run(self._pieces(["a"]))  # a model that is no plain encoder fails here, and not in mid-training
 
     def vectors(self, sentences: Sequence[Sequence[str]]) -> Vectors:
         """One row for each word: the mean of its pieces' vectors, then its last piece's."""

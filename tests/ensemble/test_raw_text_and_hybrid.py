@@ -27,12 +27,13 @@ def hungarian(corpora):
     return et.load_dataset("hu_szeged")
 
 
-def test_a_lexicon_and_raw_text_teach_context():
+def test_a_lexicon_and_raw_text_teach_context(tmp_path):
     start, trained = (
         et.BaumWelchTagger(lexicon=LEXICON, iterations=rounds).fit([], [], raw=RAW) for rounds in (0, 10)
     )
     assert len({tags[1] for tags in start.predict(WALKS)}) == 1
-    assert trained.predict(WALKS) == [["DET", "NOUN"], ["PRON", "VERB"]]
+    trained.save(tmp_path / "model.etm")
+    assert et.load(tmp_path / "model.etm").predict(WALKS) == [["DET", "NOUN"], ["PRON", "VERB"]]
 
 
 def test_a_language_serves_as_the_lexicon_from_yaml(tmp_path):
@@ -64,7 +65,7 @@ def test_baum_welch_keeps_the_round_that_is_best_on_dev():
 def test_baum_welch_gains_on_a_real_lexicon(hungarian):
     train, lexicon = hungarian.train[:400], {}
     for word, tag in zip(chain(*train.words), chain(*train.tags), strict=True):
-        lexicon.setdefault(word, set()).add(tag)
+        lexicon[word] = sorted({tag, *lexicon.get(word, ())})
     start, trained = (
         et.BaumWelchTagger(lexicon=lexicon, iterations=rounds)
         .fit([], [], raw=train.words)

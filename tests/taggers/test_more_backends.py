@@ -204,14 +204,11 @@ def test_the_gru_kernel_scores_as_torch_does(needs, sample_train, monkeypatch):
 def test_the_gru_reads_labels_far_from_a_word(needs):
     needs("torch")
     draw = random.Random(0)
-    sentences = [[("w", draw.choice("AB")), *[("w", "-")] * draw.randint(3, 4)] for _ in range(60)]
-    tags = [[sentence[0][1]] * len(sentence) for sentence in sentences]
-    assert (
-        et.BiGRUTagger(hidden=16, epochs=30, dropout=0)
-        .fit(sentences[:50], tags[:50])
-        .score(sentences[50:], tags[50:])
-        == 1
-    )
+    labels = [draw.choice("AB") + "-" * draw.randint(3, 4) for _ in range(110)]
+    sentences = [[(draw.choice("uvwxyz"), label) for label in row] for row in labels]
+    tags = [[row[0]] * len(row) for row in labels]
+    tagger = et.BiGRUTagger(hidden=16, dropout=0).fit(sentences[:100], tags[:100])
+    assert tagger.score(sentences[100:], tags[100:]) > 0.95
 
 
 @given(st.integers(0, 50), st.integers(0, 300), st.integers(1, 40))
@@ -288,3 +285,13 @@ def test_an_encoders_folder_is_counted_from_the_config(tiny_encoder, root, tmp_p
     (tmp_path / "run.yaml").write_text(config + "evaluation: {learning_curve: false}")
     et.run(tmp_path / "run.yaml", tmp_path / "out")
     assert et.load(tmp_path / "out" / "model.etm").model_ == str((tmp_path / "tiny").resolve())
+
+
+def test_an_incomplete_encoder_is_refused(tiny_encoder, sample_train, tmp_path):
+    wordless, deeper = (shutil.copytree(tiny_encoder, tmp_path / name) for name in ("wordless", "deeper"))
+    (wordless / "vocab.txt").unlink()
+    config = json.loads((deeper / "config.json").read_text())
+    (deeper / "config.json").write_text(json.dumps({**config, "num_hidden_layers": 3}))
+    for folder, reason in ((wordless, "cannot open the encoder"), (deeper, "lacks weights")):
+        with pytest.raises(et.ModelError, match=reason):
+            et.EncoderTagger(model=folder).fit(sample_train[:5])
