@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 import time
+from collections.abc import Iterator
 from itertools import chain
 from statistics import mean
 from typing import Any
@@ -13,6 +14,7 @@ import numpy as np
 import ensemble_tagger as et
 from benchmarks.common import CACHE, SUITE, print_table, verdict
 from benchmarks.peers import PEERS, QUICK_PEERS
+from benchmarks.vectors import keep_vectors
 from ensemble_tagger.ensemble.presets import DEFAULT
 
 OURS: dict[str, Any] = {
@@ -26,11 +28,19 @@ OURS: dict[str, Any] = {
     "default": "default",
 }
 NEURAL = {name: name for name in ["bigru", "encoder", "accurate"]}
+WITH_KEPT_VECTORS = {"encoder", "accurate"}  # their vectors stay on disk, so their training is not timed
 
 # Published for UDPipe 2 (multilingual BERT; UD 2.17 models, gold tokens, UPOS).
 UDPIPE_2 = {"te_mtg": 94.17, "ta_ttb": 88.94, "mr_ufal": 88.59, "hu_szeged": 96.83, "vi_vtb": 89.92}
 
+BEST = "best peer"
+MUST_BEAT = [
+    ("default", BEST), ("hmm", "NLTK TnT"), ("brill", "NLTK Brill"), ("crf", "CRFsuite"),
+    ("fast", "CRFsuite"), ("hybrid", "hmm"), ("hybrid", "crf"), ("tree", "ngram"),
+]  # fmt: skip
+
 Results = dict[str, dict[str, dict[str, Any]]]
+Scores = dict[str, Any]
 
 
 def measure(name: str, corpus: str) -> dict[str, Any]:
@@ -79,67 +89,59 @@ def result(name: str, corpus: str, reuse: bool) -> dict[str, Any]:
     return json.loads(path.read_text())
 
 
+def scores(results: Results) -> Scores:
+    """Each tagger's accuracy on each corpus, with a row for the best peer of each."""
+    table = {name: [row[corpus]["accuracy"] for corpus in SUITE] for name, row in results.items()}
+    if peers := [table[name] for name in table if name in PEERS]:
+        table[BEST] = np.max(peers, axis=0)
+    return {name: np.array(row) for name, row in table.items()}
+
+
+def fewer_errors(table: Scores, name: str) -> float:
+    return 100 * np.mean(1 - (100 - table[name]) / (100 - table[BEST])) if BEST in table else np.nan
+
+
+def targets(results: Results, table: Scores) -> Iterator[tuple[str, float, bool]]:
+    for ours, other in MUST_BEAT:
+        if ours in table and other in table:
+            lead = table[ours].mean() - table[other].mean()
+            yield f"{ours} has a higher mean than {other}", lead, lead > 0
+    for name, least in (("default", 12), ("accurate", 35)):
+        if name in table and BEST in table:
+            saved = fewer_errors(table, name)
+            yield f"{name} makes {least}% fewer errors than the best peer", saved, saved >= least
+    if "default" in table and BEST in table:
+        rows = list(results["default"].values())
+        large = [row["tokens"] > 5000 for row in rows]
+        for rival, theirs in (
+            ("peer", table[BEST]),
+            ("member", [max(row["members"].values()) for row in rows]),
+        ):
+            lead = (table["default"] - theirs)[large].min()
+            yield f"default is never below the best {rival} on over 5,000 test tokens", lead, lead >= 0
+        error = mean(row["calibration"] for row in rows)
+        yield "default has an expected calibration error (10 bins) of at most 0.02", error, error <= 0.02
+    for corpus, published in UDPIPE_2.items() if "accurate" in table else ():
+        lead = results["accurate"][corpus]["accuracy"] - published
+        yield f"accurate beats UDPipe 2's published {published} on {corpus}", lead, lead > 0
+
+
 def report(results: Results) -> None:
-    accuracy = {name: {corpus: row[corpus]["accuracy"] for corpus in SUITE} for name, row in results.items()}
-    peers = [name for name in results if name in PEERS]
-    if peers:
-        accuracy["best peer"] = {corpus: max(accuracy[peer][corpus] for peer in peers) for corpus in SUITE}
-    average = {name: mean(row.values()) for name, row in accuracy.items()}
-    best = accuracy.get("best peer")
-    fewer = {
-        name: 100 * mean(1 - (100 - row[corpus]) / (100 - best[corpus]) for corpus in SUITE)
-        if best
-        else np.nan
-        for name, row in accuracy.items()
-    }
-    print_table(
-        ["tagger", *SUITE, "mean", "fewer errors", "training (CPU s)"],
-        (
+    table, rows = scores(results), []
+    for name, accuracy in table.items():
+        seconds = [each["seconds"] for each in results.get(name, {}).values()]
+        rows.append(
             [
-                f"`{name}`" if name not in (*PEERS, "best peer") else name,
-                *(f"{value:.2f}" for value in (*row.values(), average[name])),
-                f"{fewer[name]:+.1f}%",
-                f"{mean(each['seconds'] for each in results[name].values()):.1f}" if name in results else "",
+                name if name in (*PEERS, BEST) else f"`{name}`",
+                *(f"{value:.2f}" for value in (*accuracy, accuracy.mean())),
+                f"{fewer_errors(table, name):+.1f}%",
+                f"{mean(seconds):.1f}" if seconds and name not in WITH_KEPT_VECTORS else "",
             ]
-            for name, row in accuracy.items()
-        ),
-    )
-    checks = [
-        (f"mean of `{ours}` less that of {other}, above 0", average[ours] - average[other], average[ours] > average[other])
-        for ours, other in [
-            ("default", "best peer"), ("hmm", "NLTK TnT"), ("brill", "NLTK Brill"), ("crf", "CRFsuite"),
-            ("fast", "CRFsuite"), ("hybrid", "hmm"), ("hybrid", "crf"), ("tree", "ngram"),
-        ]
-        if {ours, other} <= average.keys()
-    ]  # fmt: skip
-    for name, target in (("default", 12), ("accurate", 35)):
-        if name in results and best:
-            checks.append(
-                (
-                    f"`{name}`: % fewer errors than the best peer, at least {target}",
-                    fewer[name],
-                    fewer[name] >= target,
-                )
-            )
-    if "default" in results and best:
-        large = {corpus: row for corpus, row in results["default"].items() if row["tokens"] > 5000}
-        over_peer = min(row["accuracy"] - best[corpus] for corpus, row in large.items())
-        over_member = min(row["accuracy"] - max(row["members"].values()) for row in large.values())
-        error = mean(row["calibration"] for row in results["default"].values())
-        checks += [
-            (
-                "`default`: least lead over the best peer, on over 5,000 test tokens",
-                over_peer,
-                over_peer >= 0,
-            ),
-            ("`default`: least lead over its best member, on the same", over_member, over_member >= 0),
-            ("`default`: expected calibration error (10 bins), at most 0.02", error, error <= 0.02),
-        ]
-    for corpus, published in UDPIPE_2.items() if "accurate" in results else ():
-        lead = accuracy["accurate"][corpus] - published
-        checks.append((f"`accurate`: lead over UDPipe 2's published {published} on {corpus}", lead, lead > 0))
+        )
+    print_table(["tagger", *SUITE, "mean", "fewer errors", "training (CPU s)"], rows)
     print_table(
-        ["target", "measured", ""], ([text, f"{value:.3f}", verdict(met)] for text, value, met in checks)
+        ["target", "measured", ""],
+        ([text, f"{value:.3f}", verdict(met)] for text, value, met in targets(results, table)),
     )
 
 
@@ -154,6 +156,8 @@ def main() -> None:
     )
     options = parser.parse_args()
     names = options.taggers or ([*QUICK_PEERS, *OURS] if options.quick else [*PEERS, *OURS, *NEURAL])
+    if WITH_KEPT_VECTORS.intersection(names):
+        keep_vectors()
     report(
         {
             name: {corpus: result(name, corpus, options.cached or name in PEERS) for corpus in SUITE}

@@ -1,5 +1,6 @@
 import importlib
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -42,6 +43,15 @@ def needs():
             return missing(f"needs {module}, which an extra installs")
 
     return load
+
+
+@pytest.fixture(scope="module")
+def browser(needs):
+    playwright = needs("playwright.sync_api")
+    chromium = shutil.which("chromium") or missing("needs chromium on the PATH")
+    playwright.expect.set_options(timeout=30_000)
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture(scope="session")

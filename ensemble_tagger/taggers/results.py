@@ -29,7 +29,7 @@ class TaggedToken(NamedTuple):
 class TaggedText(list[list[TaggedToken]]):
     """Sentences of tokens."""
 
-    def records(self) -> list[dict[str, Any]]:
+    def to_records(self) -> list[dict[str, Any]]:
         """One dict for each token, as `pandas.DataFrame` takes them."""
         return [
             {"sentence": number, **token._asdict()} for number, tokens in enumerate(self) for token in tokens

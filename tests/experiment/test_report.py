@@ -1,5 +1,4 @@
 import csv
-import os
 import random
 import re
 import shutil
@@ -31,14 +30,6 @@ def folder(tmp_path_factory):
     )
     et.run(folder / "run.yaml", folder / "out")
     return folder / "out"
-
-
-@pytest.fixture
-def browser(needs):
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium on the PATH")
-    with needs("playwright.sync_api").sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
 
 
 def test_the_page_stands_alone_and_users_text_stays_text(folder, browser, tmp_path):

@@ -53,6 +53,6 @@ def test_notebooks_show_text_as_text():
     text = tagger.tag_text("a <")
     assert "&lt;script&gt;" in text._repr_html_()
     assert "&lt;i&gt;" in tagger._repr_html_()
-    assert text.records()[1] == {
+    assert text.to_records()[1] == {
         "sentence": 0, "text": "<", "start": 2, "end": 3, "tag": "&", "confidence": 1.0, "unknown": False,
     }  # fmt: skip

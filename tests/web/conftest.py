@@ -1,5 +1,3 @@
-import os
-import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -69,13 +67,3 @@ def serve(needs, tmp_path):
             return process, address
 
         yield start
-
-
-@pytest.fixture(scope="module")
-def browser(needs):
-    playwright = needs("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium on the PATH")
-    playwright.expect.set_options(timeout=30_000)
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
