@@ -29,7 +29,8 @@ _PROBLEMS_SHOWN = 10
 _WORDS_SHOWN = 15
 
 
-def _files(corpora: list[str]) -> "list[FileOrStream]":
+def input_files(corpora: list[str]) -> "list[FileOrStream]":
+    """Expand folders and globs, and take `-` for standard input."""
     from ensemble_tagger.corpus.reading import corpus_files
 
     return corpus_files([sys.stdin.buffer if name == "-" else name for name in corpora])
@@ -63,7 +64,7 @@ def convert(
 
     target = output or sys.stdout.buffer
     to = output_format(target, to)
-    files = _files(corpora)
+    files = input_files(corpora)
     if output is None and to == "xlsx" and sys.stdout.isatty():
         raise ConfigError("a workbook cannot be shown on a terminal; give --output")
     if output is not None and not overwrite_input:
@@ -95,7 +96,7 @@ def check(
 
     plugin = load_language(language) if language else None
     flaws = Flaws(kept=sys.maxsize)
-    sentences = read_sentences(_files(corpora), format, column, encoding, flaws)
+    sentences = read_sentences(input_files(corpora), format, column, encoding, flaws)
     sizes: dict[tuple[str, str], list[int]] = {}
     for sentence in sentences:
         assert sentence.origin is not None

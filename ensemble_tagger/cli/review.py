@@ -3,11 +3,11 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from ensemble_tagger.cli.corpus import Corpora
+from ensemble_tagger.cli.corpus import Corpora, input_files
 from ensemble_tagger.cli.options import ColumnOption, EncodingOption, FormatOption, LanguageOption
 from ensemble_tagger.cli.tag import standard_output
 from ensemble_tagger.cli.terminal import printable
@@ -17,12 +17,6 @@ app = typer.Typer()
 Top = Annotated[int, typer.Option(min=0, help="How many to give; 0 for all.")]
 Context = Annotated[int, typer.Option(min=0, help="How many words to show on each side.")]
 _DOUBTFUL_BELOW = 0.9
-
-
-def input_files(names: list[str]) -> list[Any]:
-    from ensemble_tagger.corpus.reading import corpus_files
-
-    return corpus_files([sys.stdin.buffer if name == "-" else name for name in names])
 
 
 def _print_row(*cells: str) -> None:

@@ -45,7 +45,7 @@ class Flaws:
             more = ", ..." if count > len(places) else ""
             summaries.append(f"{count:,} {kind}{'s' * (count > 1)} ({', '.join(places)}{more})")
         if summaries:
-            warnings.warn("; ".join(summaries), DataWarning, stacklevel=3)
+            warnings.warn("; ".join(summaries), DataWarning, stacklevel=4)
 
 
 def excerpt(text: str) -> str:

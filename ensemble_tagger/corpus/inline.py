@@ -90,7 +90,9 @@ class _Dialect:
         self.separator = separator
         texts = [line[slice(*_frame(line))] for line in lines]
         tagged = [text for text in texts if separator in text]
-        self.ids_end_in_tab = is_mostly(_has_id_cell(text, separator) for text in tagged)
+        self.ids_end_in_tab = is_mostly(
+            _has_id_cell(text, separator) and _is_id(text.partition("\t")[0], separator) for text in tagged
+        )
         self.ids_are_bare = is_mostly((_is_id(text.split(None, 1)[0], separator) for text in tagged), 0.9)
         self.rows = [self.tokens(text, 0, len(text))[1] for text in texts]
         types = {token for row in self.rows for token in row}
@@ -158,6 +160,8 @@ def recognise(source: Source, surely: bool) -> str | None:
         words, tags = [word for word, _ in pairs], [tag for _, tag in pairs]
         has_header = dialect.ids_end_in_tab or dialect.ids_are_bare
         share = len(pairs) / max(len(tokens) - has_header * 2, len(pairs), 1)
+        if not is_mostly((dialect.split(row[0])[1] for row in dialect.rows if row), 0.2):
+            continue  # a column of bare words, beside tags that hold the separator
         if surely and (len(pairs) < 2 or not shapes.is_tag_column(tags, words)):
             continue
         # In ghar\N_NN both separators are in every token; the one listed first would cut the tag in two.

@@ -1,9 +1,11 @@
 """Reading corpora: whole, or a sentence at a time."""
 
+import gc
 import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ensemble_tagger import limits
@@ -128,6 +130,19 @@ def _expand(path: FilePath) -> list[Path]:
     return sorted(found, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file)))
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A growing corpus holds no cycles, yet the collector would search it for them again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def read_sentences(
     paths: Files, format: str | None, column: str | int | None, encoding: str | None, flaws: Flaws
 ) -> list[Sentence]:
@@ -142,6 +157,7 @@ def read_sentences(
     return sentences
 
 
+@_collector_paused()
 def read_corpus(
     paths: Files,
     format: str | None = None,

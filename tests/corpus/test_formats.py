@@ -103,6 +103,8 @@ def test_every_spelling_can_be_retagged(saved, pairs, spelling):
             ["Hà Nội", "#", "#tag", '"'],
             ["PROPN", "SYM", "X", "PUNCT"],
         ),
+        ("ghar\tn_nn\ngaya\tv_vm\n", ["ghar", "gaya"], ["n_nn", "v_vm"]),
+        ("ghar/N_NN |/RD_PUNC", ["ghar", "|"], ["N_NN", "RD_PUNC"]),
         ("# SYM\n5 NUM\n#tag X\n", ["#", "5", "#tag"], ["SYM", "NUM", "X"]),
         ("a\tDET\nword\tPOS\n", ["a", "word"], ["DET", "POS"]),
         ('word\ttag\n"\tQ\nhi\tX\n"\tQ\n', ['"', "hi", '"'], ["Q", "X", "Q"]),
