@@ -47,7 +47,7 @@ normalise:
   ৷: ।             # a currency sign that looks like the danda
   "\u0981": ""     # candrabindu is often left out: কৰোঁ = কৰো
   /ত্$/: ৎ
-  /(?<=[অক-হ়])['’ʼ‘]/: ""   # so is the apostrophe that marks a close o: হ'ল = হল
+  /['’ʼ‘](?<=[অক-হ়].)/: ""   # so is the apostrophe that marks a close o: হ'ল = হল
 
 abbreviations: [ড., ডা., মো., প্ৰা., লি., কি.মি., ছে.মি., কি.গ্ৰা., খ্ৰী., খ্ৰী.পূ., নং.]
 
@@ -56,7 +56,6 @@ patterns:
   '[\p{P}\p{S}]+': RD_PUNC
   '\d+(ম|য়|ৰ্থ|ষ্ঠ|শ|তম)': QT_QTO
   '\d+([.,:/-]\d+)*[\p{Bengali}%]*': QT_QTC
-  '(\p{Bengali}{1,4}\.)+': N_NNP.initial
   '[A-Za-z][A-Za-z0-9.-]*': RD_RDF
 
 guess: [N_NN, N_NNP, JJ, V_VM.perfect-, V_VM.tense-]

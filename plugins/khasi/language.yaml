@@ -162,7 +162,6 @@ patterns:
   '\d+([.,:/-]\d+)*%?': CN
   '\p{Lu}[\p{Lu}.]+s?': FR                          # initials and acronyms
   '(?i)(?!jing|pyn|nong)[a-z-]*[cfqvxz][a-z-]*': FR.spelling   # letters that the Khasi alphabet lacks
-  '(?i)[a-z]{3,}(tion|sion|ment|ity|ies|ly|[^aeiou]y|ers?|ed|[^aeiou]s|ate|ure|ism|ist|al)': FR.spelling
 
 guess: [CMN, TRV, ADJ, AD, ITV, PPN, FR]
 shortest_stem: 3

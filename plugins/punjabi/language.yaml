@@ -6,6 +6,7 @@ description: Gurmukhi spelling variants, inflection and verb groups; BIS and UPO
 tagsets:
   # BIS, with the four adverb classes and the date, time and number tags that Kaur and Jain add to it.
   # Their paper does not name those last three, so the names are ours.
+  # UPOS follows the Punjabi treebank PunTB: negation is ADV, ਕੇ is AUX, and "here" and "how" are PRON.
   bis:
     N_NN: {upos: NOUN, description: common noun}
     N_NNP: {upos: PROPN, description: proper noun}
@@ -32,13 +33,15 @@ tagsets:
     RB_ALC: {upos: ADV, description: adverb of location}
     RB_TIME: {upos: ADV, description: adverb of time}
     RB_Q: {upos: ADV, description: adverb of quantity}
+    RB_ALC.pronominal: {upos: PRON}
+    RB_AMN.pronominal: {upos: PRON}
     PSP: {upos: ADP, description: postposition}
     CC_CCD: {upos: CCONJ, description: coordinating conjunction}
     CC_CCS: {upos: SCONJ, description: subordinating conjunction}
     RP_RPD: {upos: PART, description: particle}
     RP_INJ: {upos: INTJ, description: interjection}
     RP_INTF: {upos: ADV, description: intensifier}
-    RP_NEG: {upos: PART, description: negation}
+    RP_NEG: {upos: ADV, description: negation}
     QT_QTF: {upos: DET, description: quantifier}
     QT_QTC: {upos: NUM, description: cardinal in words}
     QT_QTO: {upos: ADJ, description: ordinal}
@@ -58,6 +61,7 @@ normalise:
   "\u0A3C": ""        # nukta: ਜ਼ਿਲ੍ਹਾ = ਜਿਲ੍ਹਾ
   "\u0A71": ""        # addak: ਵਿੱਚ = ਵਿਚ
   "\u0A70": "\u0A02"  # tippi is bindi: ਨੂੰ = ਨੂਂ
+  ੜ੍ਹ: ੜ                # the subjoined ha marks only a tone: ਪੜ੍ਹ = ਪੜ
   # Vowels typed as a bearer and a sign
   ਅਾ: ਆ
   ਅੈ: ਐ
@@ -79,7 +83,6 @@ patterns:
   '\d{1,2}(:\d{2}){1,2}': QT_TIME
   '\d+-?(ਵਾਂ|ਵੀਂ|ਵੇਂ|ਵੀ)': QT_QTO
   '\d+([.,/:–-]\d+)*%?': QT_NUMBER
-  '(\p{Gurmukhi}{1,6}\.)+': N_NNP
   '[A-Za-z][A-Za-z0-9.-]*': RD_RDF
 
 guess: [N_NN, N_NNP, JJ, V_VM.guessed-]

@@ -59,7 +59,6 @@ patterns:
   '[\p{P}\p{S}]+': RD_PUNC
   '\d+-?(వ|వది|వదిగా|ో)': QT_QTO
   '\d+([.,:/-]\d+)*[\p{Telugu}%.-]*': QT_QTC
-  '(\p{Telugu}{1,4}\.)+': N_NNP.initial
   '[A-Za-z][A-Za-z.-]*': RD_RDF
 
 # A verb is guessed only under an ending that few nouns have.
