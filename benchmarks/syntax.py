@@ -47,8 +47,9 @@ def telugu() -> None:
         result = et.run(Path(folder, "config.yaml")).results["cross-validation"]
     names = ["f1", "f1_on_predicted_tags"]
     _print_scores(result.rows(), [*names, "tag_accuracy"])
-    best = all(result.main[name] >= scores[name] for _, scores in result.rows() for name in names)
-    print(f"No worse than its best member: {verdict(best)}")
+    for name in names:
+        best = all(result.main[name] >= scores[name] for _, scores in result.rows())
+        print(f"{name}, no worse than the best member's: {verdict(best)}")
 
 
 def dependencies() -> None:

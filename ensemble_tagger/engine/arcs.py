@@ -70,13 +70,13 @@ def _features(
             like_word += tags[head] == tags[word]
 
 
-@inlined
+@kernel
 def _room(nodes: Nodes, length: int) -> tuple[Ints, Ints]:
     most = 2 * (nodes.as_head.shape[1] + _COUNTS) + _MOST_BETWEEN
     return np.empty((length, most), np.int32), np.empty(length, np.int32)
 
 
-@inlined
+@kernel
 def _log_softmax(places: Ints, sizes: Ints, weights: Floats, scale: float, itself: int, out: Floats) -> None:
     for head in range(len(out)):
         total = np.float32(0)

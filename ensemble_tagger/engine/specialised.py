@@ -45,8 +45,9 @@ def _transitions(
     for level, (first_view, second_view) in enumerate(CONTEXTS):
         context = _key(level, np.int64(views[first, first_view]), views[second, second_view], 0)
         row = find(slots, np.uint64(context | ANY_STATE))
-        for index, state in enumerate(following if row else following[:0]):
-            out[index] = out[index] * values[row] + values[find(slots, np.uint64(context | state))]
+        if row:
+            for index, state in enumerate(following):
+                out[index] = out[index] * values[row] + values[find(slots, np.uint64(context | state))]
 
 
 @kernel
@@ -69,6 +70,7 @@ def marginals(
     model = (views, label_bigrams, emissions, slots, values)
     states = np.arange(len(views), dtype=np.int32)
     step = np.empty(len(views), np.float32)
+    targets = np.empty(len(views), np.int64)  # for a state, the first of the next nodes that begin with it
     for sentence in range(len(offsets) - 1):
         start, stop = offsets[sentence], offsets[sentence + 1]
         nodes, forward, arcs = [(0, 0, -1)], [1.0], [(0, 0, 0.0)][:0]
@@ -77,16 +79,18 @@ def marginals(
             seen = observations[token] if token < stop else 0
             following = states[starts[seen] : starts[seen + 1]]
             high, first_arc, total = len(nodes), len(arcs), 1e-300
-            last = target = -1
+            for node in range(low, high):
+                targets[nodes[node][1]] = -1
             for node in range(low, high):
                 first, second, _ = nodes[node]
                 if forward[node] < _BEAM / (high - low):
                     continue
-                if second != last:  # nodes that end in the same state lead to the same nodes
-                    last, target = second, _first_of(nodes, high, second)
-                    for state in following if target == len(nodes) else following[:0]:
+                if targets[second] < 0:
+                    targets[second] = len(nodes)
+                    for state in following:
                         nodes.append((second, int(np.int64(state)), int(np.int64(token))))
                         forward.append(0.0)
+                target = targets[second]
                 _transitions(first, second, following, model, step)
                 for index in range(len(following)):
                     weight = forward[node] * (step[index] + 1e-30)
@@ -108,12 +112,3 @@ def marginals(
             _, state, token = nodes[node]
             result[token, views[state, LABEL]] += posterior[node]
     return result
-
-
-@inlined
-def _first_of(nodes: list[tuple[int, int, int]], start: int, state: int) -> int:
-    """The first node from `start` on that begins with this state, or the end of the list."""
-    for node in range(start, len(nodes)):
-        if nodes[node][0] == state:
-            return node
-    return len(nodes)

@@ -16,13 +16,22 @@ from ensemble_tagger.engine.lanes import padded
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.syntax.pipeline import Pairs, Pipeline, Treebank
 from ensemble_tagger.syntax.specialised_hmm import SpecialisedHMM
-from ensemble_tagger.taggers.base import Tagger, batch_slices
+from ensemble_tagger.taggers.base import Tagger
+from ensemble_tagger.taggers.batches import batch_slices
 from ensemble_tagger.taggers.hmm import HMMTagger
 from ensemble_tagger.taggers.registry import Member, make_tagger
 
+# A stack learns the weights that suit single labels, and whole chunks came out better from equal ones.
 DEFAULT_MODEL = {
-    "type": "stacking",
-    "members": ["hmm", {"type": "crf", "algorithm": "adagrad"}, "mlp"],
+    "type": "voting",
+    "voting": "soft",
+    "folds": 2,
+    "members": [
+        "hmm",
+        {"type": "crf", "algorithm": "adagrad", "dropout": 0.5},
+        "mlp",
+        {"type": "mlp", "name": "wide_mlp", "hidden": 64, "dropout": 0.6, "features": "light"},
+    ],
 }
 
 # Small, but never zero, so that some path always survives.
@@ -33,7 +42,7 @@ _FORBIDDEN = 1e-12
 class Chunker(Pipeline):
     """Tags words, then groups them into chunks.
 
-    model: the tagger or ensemble that learns the chunk labels; by default a stack of hmm, crf and mlp
+    model: the tagger or ensemble that learns the chunk labels; by default a soft vote of four
     """
 
     model: Member = None
@@ -117,7 +126,6 @@ def _valid_decoder(model: Tagger) -> Callable[[Batch], Ints]:
         edges = np.unique(batch.offsets)
         weights[edges[:-1]] *= opening
         weights[edges[1:] - 1] *= closing
-        _, first, tags, leaving = chain.forward(weights, batch.offsets, between, False, 1e-5, True)
-        return chain.best_path(batch.offsets, between, first, tags, leaving)
+        return chain.best_path(np.log(weights + np.float32(1e-30)), batch.offsets, between, False, 1e-5)
 
     return best_path

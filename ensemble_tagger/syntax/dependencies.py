@@ -22,7 +22,7 @@ from ensemble_tagger.progress import track
 from ensemble_tagger.syntax.arc_features import ArcFeatures
 from ensemble_tagger.syntax.pipeline import Pairs, Pipeline, Treebank
 from ensemble_tagger.syntax.spanning import best_tree
-from ensemble_tagger.taggers.base import batch_slices
+from ensemble_tagger.taggers.batches import batch_slices
 
 _WEIGHTS_PER_TOKEN = 200
 _MOST_WEIGHTS = 16_000_000

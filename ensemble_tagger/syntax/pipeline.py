@@ -79,12 +79,17 @@ class Pipeline(Wrapper):
         if not isinstance(data, Treebank):
             raise DataError(f"a {type(self).__name__} learns from {self.layer}, so it cannot be a member")
         self.pos_ = self.fit_part(self.pos, data)
-        chosen = self.annotated(data.corpus)
+        corpus, gold = data.corpus, pairs(data.corpus.words, data.tags())
         self.stages_ = {}
         for source in ("gold", "predicted") if self.train_on == "both" else (self.train_on,):
-            tags = data.tags() if source == "gold" else self._out_of_fold(data)
-            tokens = pairs(data.corpus.words, tags)
-            self.stages_[source] = self.learn_stage(data, [tokens[at] for at in chosen], data.corpus[chosen])
+            own = gold if source == "gold" else pairs(corpus.words, self._out_of_fold(data))
+            chosen, tokens = [], []
+            for at in self.annotated(corpus):
+                # A mistagged sentence is learned with its true tags too, lest a small corpus teach noise.
+                versions = [gold[at]] if own[at] == gold[at] else [gold[at], own[at]]
+                chosen += [at] * len(versions)
+                tokens += versions
+            self.stages_[source] = self.learn_stage(data, tokens, corpus[chosen])
 
     def fit_part(self, spec: Spec, data: TrainingSet) -> Tagger:
         """A fitted tagger, which pipelines that train on the same data share."""

@@ -16,6 +16,7 @@ from ensemble_tagger.errors import DataError
 from ensemble_tagger.taggers.base import Tagger
 from ensemble_tagger.web.batching import Batcher
 from ensemble_tagger.web.project import ConflictError
+from ensemble_tagger.web.syntax_view import Syntax, syntax_of
 from ensemble_tagger.web.workbench import Workbench
 
 _ALTERNATIVES = 3
@@ -62,6 +63,7 @@ class ComparedWord(TaggedWord):
 
 class ComparedSentence(BaseModel):
     words: list[ComparedWord]
+    syntax: Syntax
 
 
 class Comparison(BaseModel):
@@ -131,9 +133,10 @@ def compare_members(tagger: Tagger, text: str) -> Comparison:
         ComparedSentence(
             words=[
                 ComparedWord(**token._asdict(), members=tags) for token, *tags in zip(*columns, strict=True)
-            ]
+            ],
+            syntax=syntax,
         )
-        for columns in zip(tagged, *opinions, strict=True)
+        for syntax, *columns in zip(syntax_of(tagger, words), tagged, *opinions, strict=True)
     ]
     return Comparison(members=list(members), sentences=sentences)
 

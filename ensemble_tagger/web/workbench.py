@@ -180,7 +180,8 @@ class Workbench:
         if self.model and "language" not in self._settings:
             language = self.model.tagger.inventory.language
         kind = self._settings.get("tagger") or (self.model.tagger if self.model else "default")
-        return make_tagger(kind, language=language)
+        # Review corrects tags alone, so of a chunker or parser only the POS tagger is trained again.
+        return make_tagger(getattr(kind, "pos", kind), language=language)
 
     def _base_corpus(self) -> Corpus:
         options = dict(self._settings.get("corpus", {}))

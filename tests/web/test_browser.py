@@ -158,3 +158,25 @@ def test_two_tabs_with_no_model(serve, new_tab, expect):
     expect(other.locator("#message")).to_have_text("There is nothing to undo")
     assert human_tags(other) == human_tags(page) == [MARKUP, "N"]
     assert page.locator("main img, main script").count() == 0
+
+
+@pytest.mark.parametrize(
+    ("kind", "corpus", "labels", "expected"),
+    [
+        ("chunker", "chunks.txt", ".chunks > .phrase > .name", ["NP", "VP", "NP"]),
+        ("parser", "trees.conllu", ".arc .name", ["root", "punct", "obj", "det", "nsubj"]),
+    ],
+)
+def test_compare_draws_syntax(kind, corpus, labels, expected, serve, new_tab, expect, root, tmp_path):
+    sample, folder = root / "configs" / "sample", tmp_path / "language"
+    folder.mkdir()
+    (folder / "language.yaml").write_text("code: xx\nname: Test\n")
+    (folder / "grammar.cfg").write_bytes((sample / "grammar.cfg").read_bytes())
+    model = et.make_tagger(kind, pos="hmm", language=folder).fit(et.read_corpus(sample / corpus))
+    model.save(tmp_path / "model.etm")
+    page = new_tab(serve(tmp_path / "model.etm")[1])
+    page.fill("#text", f"They water the plants. The the {MARKUP}.")
+    fitting, rejected = (page.locator(".sentence").nth(at) for at in (0, 1))
+    expect(fitting.locator(labels)).to_have_text(expected)
+    expect(fitting.locator(".syntax > div > .phrase > .name")).to_have_text("S")
+    expect(rejected.locator(".syntax p")).to_contain_text("Word 2, 'the' (DET), does not fit")

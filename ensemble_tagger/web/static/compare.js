@@ -2,6 +2,7 @@
 
 import { api, arrowStep, byId, complain, count, direction, element, isDoubtful, meter, say, wordForm } from "./common.js";
 import { showExplanation } from "./explanation.js";
+import { syntaxViews } from "./syntax.js";
 
 const text = byId("text");
 const output = byId("sentences");
@@ -22,12 +23,12 @@ function wordColumn(word, index, words) {
   return column;
 }
 
-function sentenceCard({ words }, members) {
+function sentenceCard({ words, syntax }, members) {
   const names = ["", members.length ? "ensemble" : "tag", "confidence", ...members];
   const labels = words.map(() => element("div", { className: "column" }, names.map((name) => element("bdi", {}, name))));
   const strip = element("div", { className: "labels", ariaHidden: "true" }, labels);
   const lines = element("div", { className: "lines" }, strip, words.map(wordColumn));
-  return element("div", { className: "card sentence", dir: direction(words) }, lines);
+  return element("div", { className: "card sentence", dir: direction(words) }, lines, syntaxViews(words, syntax));
 }
 
 async function compare() {
