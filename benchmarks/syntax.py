@@ -5,12 +5,11 @@ python -m benchmarks.syntax [chunks] [telugu] [dependencies] [grammar] [speed]
 
 import os
 import random
+import shutil
 import sys
 import tempfile
 from functools import partial
 from pathlib import Path
-
-import yaml
 
 import ensemble_tagger as et
 from benchmarks.common import median_seconds, print_table, verdict
@@ -39,12 +38,9 @@ def chunks() -> None:
 
 
 def telugu() -> None:
-    config = yaml.safe_load((CONFIGS / "telugu-chunks.yaml").read_text(encoding="utf-8"))
-    name = Path(config["data"]["train"]).name
-    config["data"]["train"] = str(Path(os.environ["ENSEMBLE_TAGGER_DATA"], "raw", name).resolve())
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "config.yaml").write_text(yaml.safe_dump(config), encoding="utf-8")
-        result = et.run(Path(folder, "config.yaml")).results["cross-validation"]
+        shutil.copy(Path(os.environ["ENSEMBLE_TAGGER_DATA"], "raw", "iiit_hcu_inter_chunk_utf.ssf"), folder)
+        result = et.run(shutil.copy(CONFIGS / "telugu-chunks.yaml", folder)).results["cross-validation"]
     names = ["f1", "f1_on_predicted_tags"]
     _print_scores(result.rows(), [*names, "tag_accuracy"])
     for name in names:

@@ -11,6 +11,11 @@ from ensemble_tagger.analysis.scores import Scores, paired_test
 from ensemble_tagger.analysis.tables import Table, Tabulated
 
 _HEADINGS = {
+    **{
+        f"{name}_on_predicted_tags": f"{name}, our tags"
+        for name in ("f1", "precision", "recall", "uas", "las")
+    },
+    "tag_accuracy": "tags",
     "known_accuracy": "known",
     "unknown_accuracy": "unknown",
     "sentence_accuracy": "sentences",

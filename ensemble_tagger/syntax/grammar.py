@@ -21,7 +21,7 @@ from ensemble_tagger.taggers.base import Tagger
 from ensemble_tagger.taggers.training import Tags, as_sentences
 
 TRIES = 20
-_LEAST_ODDS = 0.02  # of other tags against the best ones; with less, nearly any sentence could be made to fit
+_LEAST_ODDS = 0.1  # of other tags against the best; less lets in more shuffled sentences than real ones
 
 Choices = list[
     tuple[float, str]
@@ -65,7 +65,7 @@ class Grammar:
         except ValueError as error:
             found = re.match(r"Unable to parse line (\d+): ", str(error))
             place = f"{name}:{found[1]}" if found else name
-            reason = str(error.__cause__ or error)[:200]
+            reason = str(error.__cause__ or error)[:200].rstrip("!")
             raise LanguageError(f"{place}: {reason}. A rule looks like NP -> 'ADJ' NP | 'NOUN'") from None
         self._rules = CFG(start, rules, calculate_leftcorners=False)
         self._order = {rule: number for number, rule in enumerate(dict.fromkeys(rules))}

@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from nltk import Tree
@@ -146,3 +147,14 @@ def test_damaged_state_never_reaches_the_kernel(name, chunker):
     for damaged in (state[name][:-1], state[name] - 1000):
         with pytest.raises(ValueError, match=r"wrong type|out of|unknown label"):
             et.SpecialisedHMM().restore(hmm.inventory, {**state, name: damaged})
+
+
+@pytest.mark.filterwarnings("ignore::ensemble_tagger.DataWarning")
+@pytest.mark.parametrize("name", ["conll2000-chunks", "telugu-chunks", "telugu-dependencies"])
+def test_the_configs_run_on_a_sample(name, root, sample, tmp_path):
+    """`benchmarks.syntax` runs them on their own corpora, which takes minutes."""
+    config = yaml.safe_load((root / "configs" / f"{name}.yaml").read_text(encoding="utf-8"))
+    corpus = str(sample / ("chunks.txt" if config["task"] == "chunk" else "trees.conllu"))
+    config |= {"data": {"train": corpus, "test": corpus}, "evaluation": {"learning_curve": False}}
+    (tmp_path / "config.yaml").write_text(json.dumps(config))
+    assert et.run(tmp_path / "config.yaml").results["test"].main.score > 0.9
