@@ -4,6 +4,8 @@ Decoding multiplies probabilities and rescales at each token, so it never underf
 the tags above a `beam` share of a token's total, so a large tagset costs little more than a small one.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ensemble_tagger.engine.jit import Floats, Ints, inlined, kernel
@@ -22,6 +24,8 @@ from ensemble_tagger.engine.lanes import (
 
 # A transition is never weaker than this, so that some path always survives.
 _WEAKEST_TRANSITION = -25.0
+
+GLOBAL = np.zeros((0, LANES), np.float32)
 
 
 @inlined
@@ -102,7 +106,7 @@ def softmax(scores: Floats) -> Floats:
 
 
 @inlined
-def transition_factor(weight: object) -> object:
+def transition_factor(weight: Any) -> Any:
     return exp(larger(weight, _WEAKEST_TRANSITION))
 
 
@@ -123,12 +127,13 @@ def _dot(left: Floats, left_row: int, right: Floats, right_row: int) -> np.float
 
 @kernel
 def forward(
-    emissions: Floats, offsets: Ints, factors: Floats, local: bool, beam: float, best_only: bool
+    emissions: Floats, offsets: Ints, factors: Floats, local: Floats, beam: float, best_only: bool | np.bool_
 ) -> tuple[Floats, Ints, Ints, Floats]:
     """The forward weights of each token, from rows that `softmax` has normalised.
 
     The tags followed from token `t` are `tags[first[t]:first[t + 1]]`, and `leaving` has the weight that each
-    passes on. A `local` model (MaxEnt) normalises the next tag's probabilities for each of them.
+    passes on. A MaxEnt model normalises the next tag's probabilities for each of them, over `local`: the
+    emissions before any tag was ruled out. Other models pass `GLOBAL`.
     """
     width = emissions.shape[1]
     alpha = np.empty_like(emissions)
@@ -141,9 +146,9 @@ def forward(
         start, stop = offsets[sentence], offsets[sentence + 1]
         for token in range(start, stop):
             low = np.uint64(first[token - 1]) if token > start else count
-            if local:
+            if len(local):
                 for entry in range(low, count):
-                    leaving[entry] /= _dot(factors, tags[entry], emissions, token) + np.float32(1e-30)
+                    leaving[entry] /= _dot(factors, tags[entry], local, token) + np.float32(1e-30)
             for lane in range(0, width, LANES):
                 total = spread(token == start)
                 for entry in range(low, count):
@@ -159,7 +164,7 @@ def forward(
 
 
 @kernel
-def best_path(scores: Floats, offsets: Ints, factors: Floats, local: bool, beam: float) -> Ints:
+def best_path(scores: Floats, offsets: Ints, factors: Floats, local: Floats, beam: float) -> Ints:
     """Viterbi's tags. `scores` is overwritten."""
     _, first, tags, leaving = forward(softmax(scores), offsets, factors, local, beam, np.bool_(True))
     path = np.zeros(len(first) - 1, np.int32)
@@ -208,7 +213,7 @@ def backward(
 
 
 @kernel
-def marginals(scores: Floats, offsets: Ints, factors: Floats, local: bool, beam: float) -> Floats:
+def marginals(scores: Floats, offsets: Ints, factors: Floats, local: Floats, beam: float) -> Floats:
     """Each token's probabilities, over all paths. `scores` is overwritten."""
     alpha, first, tags, leaving = forward(softmax(scores), offsets, factors, local, beam, np.bool_(False))
     return backward(scores, offsets, factors, alpha, first, tags, leaving)

@@ -4,7 +4,7 @@ A row of parameters holds three blocks side by side: the weights, their summed s
 time-weighted steps from which the average over all updates follows.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -80,7 +80,7 @@ def train(
 
 
 @inlined
-def _step(parameters: Floats, row: int, lane: int, gradient: object, rate: float, time: int) -> None:
+def _step(parameters: Floats, row: int, lane: int, gradient: Any, rate: float, time: int) -> None:
     block = parameters.shape[1] // 3
     squares = load(parameters, row, block + lane) + gradient * gradient
     change = gradient * rate / sqrt(squares + _FIRST_SQUARE)
@@ -90,7 +90,7 @@ def _step(parameters: Floats, row: int, lane: int, gradient: object, rate: float
 
 
 @inlined
-def _matters(gradient: object) -> bool:
+def _matters(gradient: Any) -> bool:
     return bool(lane_max(larger(gradient, gradient * -1.0)) > _NEGLIGIBLE)
 
 
@@ -107,9 +107,7 @@ def _sequence_gradient(
     offsets = np.zeros(2, np.int32)
     offsets[1] = len(scores)
     chain.softmax(scores)
-    alpha, first, tags, leaving = chain.forward(
-        scores, offsets, factors, np.bool_(False), _BEAM, np.bool_(False)
-    )
+    alpha, first, tags, leaving = chain.forward(scores, offsets, factors, scores[:0], _BEAM, np.bool_(False))
     gradient = chain.backward(scores, offsets, factors, alpha, first, tags, leaving)
     for token in range(len(scores)):
         gradient[token, gold[token]] -= 1

@@ -69,7 +69,8 @@ class Templates:
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = list(names)
-        own, context = [], []
+        own: list[list[int]] = []
+        context: list[list[int]] = []
         for name in self.names:
             if name not in _INNER:
                 parts = [part.partition("@") for part in name.split()]

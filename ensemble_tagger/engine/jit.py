@@ -1,5 +1,6 @@
 """How kernels are compiled, and the array types that they take."""
 
+import sys
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
@@ -33,3 +35,21 @@ def kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """Compile a small step into each kernel that calls it. It counts no references, so cannot allocate."""
     return cast(Function, numba.njit(forceinline=True, _nrt=False, error_model="numpy")(function))
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Explains the first run's wait to someone at a terminal. A kernel loaded from disk raises no event."""
+
+    told = False
+
+    def on_start(self, compilation: Any) -> None:
+        ours = compilation.data["dispatcher"].py_func.__module__.startswith(__package__)
+        if ours and not self.told and sys.stderr and sys.stderr.isatty():
+            self.told = True
+            print("Compiling kernels for this machine. Later runs skip this.", file=sys.stderr)
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

@@ -74,7 +74,7 @@ class Tally:
     """Where each training token is counted, worked out once for the lexicons of all folds."""
 
     def __init__(self, batch: Batch, gold: Ints, tag_count: int, language: Language) -> None:
-        self.batch, self.tag_count, self.language = batch, tag_count, language
+        self.tag_count, self.language = tag_count, language
         self.tagged = gold >= 0
         pairs, self.pair_of_token = np.unique(
             batch.ids[self.tagged].astype(np.int64) * tag_count + gold[self.tagged], return_inverse=True
@@ -102,20 +102,20 @@ class Tally:
         prior = np.bincount(self.tag_of_pair, seen > 0, self.tag_count) + 0.01
         return Lexicon(self.table, starts, entries, (prior / prior.sum()).astype(np.float32), self.language)
 
-    def held_out(self, folds: NDArray[Any]) -> tuple[Batch, Evidence]:
+    def held_out(self, batch: Batch, folds: NDArray[Any]) -> tuple[Batch, Evidence]:
         """The training text as if unseen: each sentence's evidence comes from the other folds alone.
 
         In the batch returned, a word is a separate type in each fold.
         """
-        fold_of_token = self.batch.per_token(folds)
-        ids = np.empty(len(self.batch), np.int32)
+        fold_of_token = batch.per_token(folds)
+        ids = np.empty(len(batch), np.int32)
         types: list[Any] = []
         parts = []
         for fold in np.unique(folds):
             inside = fold_of_token == fold
-            part = self.batch.subset(folds == fold)
+            part = batch.subset(folds == fold)
             ids[inside] = part.ids + len(types)
             types += part.types
             parts.append(self.lexicon(~inside).evidence(part))
-        columns: Any = map(np.concatenate, zip(*parts or [self.lexicon().evidence(self.batch)], strict=True))
-        return Batch(types, ids, self.batch.offsets), Evidence(*columns)
+        columns: Any = map(np.concatenate, zip(*parts or [self.lexicon().evidence(batch)], strict=True))
+        return Batch(types, ids, batch.offsets), Evidence(*columns)

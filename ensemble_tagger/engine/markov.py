@@ -53,7 +53,7 @@ def _forward(
     context: Ints,
     table: Floats,
     beam: float,
-    best_only: bool,
+    best_only: bool | np.bool_,
 ) -> tuple[Ints, Floats, Ints, Ints, Ints]:
     """Build the lattice. The states of token `t` are `first[t]` up to `first[t + 1]`.
 
@@ -139,6 +139,7 @@ def best_path(
 
 @kernel
 def marginals(
+    width: int,
     ids: Ints,
     offsets: Ints,
     starts: Ints,
@@ -147,7 +148,6 @@ def marginals(
     context: Ints,
     table: Floats,
     beam: float,
-    width: int,
 ) -> Floats:
     first, forward, before, place, row = _forward(
         ids, offsets, starts, tags, weights, context, table, beam, np.bool_(False)

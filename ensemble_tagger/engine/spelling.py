@@ -89,7 +89,7 @@ def _spell(
     for word in range(types):
         start = stop = starts[word]
         form = lower = shape = NO_KEY
-        first_kind = last_kind = later_kinds = 0
+        first_kind = last_kind = later_kinds = np.int64(0)
         while stop < len(codes) and codes[stop] != _NEWLINE:
             kind, small = divmod(np.int64(characters[codes[stop]]), 1 << 24)
             chars[stop] = small

@@ -9,15 +9,16 @@ from annotated_types import Interval
 
 from ensemble_tagger.engine.state import State
 from ensemble_tagger.ensemble.members import HeldOut, train_members
+from ensemble_tagger.ensemble.wrapper import Wrapper
 from ensemble_tagger.errors import ModelError, unknown_name
-from ensemble_tagger.taggers.base import Tagger, clone
+from ensemble_tagger.taggers.base import clone
 from ensemble_tagger.taggers.options import OptionError
 from ensemble_tagger.taggers.registry import Members, named_members
 from ensemble_tagger.taggers.training import TrainingSet
 
 
-class Ensemble(Tagger):
-    """A tagger made of others. They use its language if they have none, and add its seed to theirs.
+class Ensemble(Wrapper):
+    """A tagger that combines the answers of its members.
 
     members: the taggers to combine, each a tagger, a name or a spec, alone or in a (name, tagger) pair
     folds: how many parts the corpus is cut into, to see how members do on text that they have not seen
@@ -31,10 +32,7 @@ class Ensemble(Tagger):
         raise NotImplementedError
 
     def learn(self, data: TrainingSet) -> None:
-        members = [
-            (name, clone(member).set_params(random_state=(self.random_state + member.random_state) % 2**32))
-            for name, member in named_members(self.members)
-        ]
+        members = [(name, self.part(member)) for name, member in named_members(self.members)]
         self.members_, self.held_out_ = train_members(members, data, self.folds, self.n_jobs)
         self.combine(self.held_out_)
 
@@ -52,25 +50,33 @@ class Ensemble(Tagger):
         smaller.held_out_ = self.held_out_._replace(
             opinions={key: self.held_out_.opinions[key] for key in smaller.members_}
         )
+        smaller.check_options()
         smaller.combine(smaller.held_out_)
         return smaller
 
     def check_options(self) -> None:
         super().check_options()
-        for name, member in named_members(self.members):
+        for name, _ in named_members(self.members):
             if name in self.__dataclass_fields__:
                 raise OptionError(
                     f"a member cannot be named {name!r}, which is an option's name", ("members",)
                 )
-            member.check_options()
 
     def get_state(self) -> State:
         return {"members": self.members_}
 
     def set_state(self, state: State) -> None:
-        self.members_ = dict(state["members"])
-        if not self.members_ or any(member.classes_ != self.classes_ for member in self.members_.values()):
-            raise ValueError("its members do not share its tags")
+        self.members_ = {name: self.saved_part(state["members"], name) for name in state["members"]}
+        # The saved spec only names members' own languages; the fitted members hold them whole.
+        self.members = named_members(
+            [
+                (
+                    name,
+                    clone(member).set_params(random_state=(member.random_state - self.random_state) % 2**32),
+                )
+                for name, member in self.members_.items()
+            ]
+        )
 
     def _parts(self) -> Iterator[tuple[str, Any]]:
         yield from super()._parts()

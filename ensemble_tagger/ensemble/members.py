@@ -26,7 +26,6 @@ class Opinion(NamedTuple):
 class HeldOut(NamedTuple):
     """Tagged tokens that were held out of training, and each member's opinion of them."""
 
-    tokens: Ints  # their places in the training batch
     gold: Ints
     frequency: Ints  # how often the members' training text had each word
     opinions: dict[str, Opinion]
@@ -44,7 +43,7 @@ def train_members(
     jobs = {}
     for name, member in members:
         jobs[keys[name]] = delayed(_fit)(member, data)
-        for number, (training, held_out, _) in enumerate(splits):
+        for number, (training, held_out) in enumerate(splits):
             jobs[keys[name], folds, number] = delayed(_hold_out)(member, training, held_out)
     jobs = {key: job for key, job in jobs.items() if key not in data.trained}
     results = Parallel(n_jobs, prefer="threads", return_as="generator", batch_size=1)(jobs.values())
@@ -53,10 +52,10 @@ def train_members(
     def joined(parts: list[Any], shape: tuple[int, ...] = (), dtype: type = np.int32) -> Any:
         return np.concatenate([np.empty((0, *shape), dtype), *parts], dtype=dtype)
 
-    tokens = joined([places for _, _, places in splits])
-    tagged = data.gold[tokens] != NO_TAG
+    gold = joined([held.gold for _, held in splits])
+    tagged = gold != NO_TAG
     frequency = joined(
-        [train.lexicon().evidence(held.batch).frequency[held.batch.ids] for train, held, _ in splits]
+        [train.lexicon().evidence(held.batch).frequency[held.batch.ids] for train, held in splits]
     )
     opinions = {}
     for name, key in keys.items():
@@ -66,7 +65,7 @@ def train_members(
         )
         opinions[name] = Opinion(joined([part.tags for part in parts])[tagged], probabilities[tagged])
     fitted = {name: data.trained[key] for name, key in keys.items()}
-    return fitted, HeldOut(tokens[tagged], data.gold[tokens][tagged], frequency[tagged], opinions)
+    return fitted, HeldOut(gold[tagged], frequency[tagged], opinions)
 
 
 def fit_together(
@@ -88,14 +87,23 @@ def fit_together(
 
 
 def _key(tagger: Tagger, data: TrainingSet) -> Hashable:
-    language = data.language if tagger.language is None else load_language(tagger.language)
-    return type(tagger), language.key, repr({**tagger.spec(defaults=True), "language": None, "n_jobs": None})
+    """Equal for taggers that would learn the same from `data`."""
+
+    def described(name: str, value: Any) -> object:
+        if name.rpartition("__")[2] == "language":  # a language's code does not tell its content
+            return data.language.key if value is None else load_language(value).key
+        return type(value) if isinstance(value, Tagger) else repr(value)
+
+    options = tagger.get_params().items()
+    return type(tagger), *(
+        (name, described(name, value)) for name, value in options if not name.endswith("n_jobs")
+    )
 
 
-def _splits(data: TrainingSet, folds: int) -> list[tuple[TrainingSet, TrainingSet, Ints]]:
-    """For each fold: what trains, what is held out, and where the held-out tokens stand in the whole."""
+def _splits(data: TrainingSet, folds: int) -> list[tuple[TrainingSet, TrainingSet]]:
+    """For each fold: what trains, and what is held out."""
 
-    def split() -> list[tuple[TrainingSet, TrainingSet, Ints]]:
+    def split() -> list[tuple[TrainingSet, TrainingSet]]:
         share = _MOST_HELD_OUT_CELLS / max(1, len(data.batch) * padded_width(data.tag_count))
         if folds < 2:
             parts = []
@@ -105,17 +113,10 @@ def _splits(data: TrainingSet, folds: int) -> list[tuple[TrainingSet, TrainingSe
         else:  # ten stretches from all over the corpus
             stride = max(folds, round(1 / share))
             parts = [data.fold_numbers(10 * stride) % stride == 0]
-        splits = [
-            (data.subset(~part), data.subset(part), np.flatnonzero(data.batch.per_token(part)))
-            for part in parts
-        ]
-        return [
-            (train, held, places.astype(np.int32))
-            for train, held, places in splits
-            if (train.gold != NO_TAG).any()
-        ]
+        splits = [(data.subset(~part), data.subset(part)) for part in parts]
+        return [(train, held) for train, held in splits if (train.gold != NO_TAG).any()]
 
-    splits: list[tuple[TrainingSet, TrainingSet, Ints]] = data.shared(("splits", folds), split)
+    splits: list[tuple[TrainingSet, TrainingSet]] = data.shared(("splits", folds), split)
     return splits
 
 

@@ -38,9 +38,12 @@ class StackingTagger(Ensemble):
 
     def check_options(self) -> None:
         super().check_options()
-        if self.estimator is not None and not hasattr(self.estimator, "fit"):
+        if self.estimator is not None and (
+            isinstance(self.estimator, type) or not hasattr(self.estimator, "fit")
+        ):
             raise OptionError(
-                "the estimator must be a scikit-learn classifier, given in Python", ("estimator",)
+                "the estimator must be an instance of a scikit-learn classifier, given in Python",
+                ("estimator",),
             )
 
     def learn(self, data: TrainingSet) -> None:
@@ -59,7 +62,7 @@ class StackingTagger(Ensemble):
     def _use(self, weights: Floats) -> None:
         self.weights_ = weights
         # A member with no weight cannot change the result, so it is not run.
-        heard = weights.any(axis=(1, 2)) | (not weights.any())
+        heard = [bool(row.any()) or not weights.any() for row in weights]
         self._heard = list(compress(self.members_.values(), heard))
         self._heard_weights = weights[heard]
         self._blank = blank_scores(len(self.inventory.classes))

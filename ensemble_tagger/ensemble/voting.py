@@ -34,7 +34,7 @@ class VotingTagger(Ensemble):
 
     def check_options(self) -> None:
         super().check_options()
-        if self.weights != "learned" and not any(self._given_weights().values()):
+        if not any(self._given_weights().values()):
             raise OptionError("some member's weight must be above 0", ("weights",))
 
     def _given_weights(self) -> dict[str, float]:
@@ -53,14 +53,16 @@ class VotingTagger(Ensemble):
         if self.weights is None or isinstance(self.weights, str):
             return super().without(name)
         weights = {key: weight for key, weight in self._given_weights().items() if key != name}
-        return Ensemble.without(copy.copy(self).set_params(weights=weights), name)
+        reweighted = copy.copy(self)
+        reweighted.weights = weights
+        return Ensemble.without(reweighted, name)
 
     def combine(self, held_out: HeldOut) -> None:
         right = np.array([(opinion.tags == held_out.gold).sum() for opinion in held_out.opinions.values()])
         answered = np.array([(opinion.tags != NO_TAG).sum() for opinion in held_out.opinions.values()])
         self.reliability_ = ((right + 1) / (answered + 2)).astype(np.float32)
         weights = np.array(list(self._given_weights().values()))
-        if self.weights == "learned":
+        if isinstance(self.weights, str):
             # The best weights for independent voters whose errors spread evenly over the other tags.
             odds = self.reliability_ / (1 - self.reliability_) * max(1, len(self.classes_) - 1)
             weights = np.maximum(np.log(odds), 0.01)
@@ -69,7 +71,7 @@ class VotingTagger(Ensemble):
     def decode(self, batch: Batch) -> Ints:
         shares = self.scored(batch)
         tied = shares >= shares.max(axis=1, keepdims=True) * np.float32(1 - 1e-6)
-        winners = shares.argmax(axis=1).astype(np.int32)
+        winners: Ints = shares.argmax(axis=1).astype(np.int32)
         if self.voting == "hard":
             winners[:] = NO_TAG
         ballots = self._ballots(batch)

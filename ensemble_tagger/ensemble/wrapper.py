@@ -14,7 +14,7 @@ class Wrapper(Tagger):
     def part(self, spec: Spec) -> Tagger:
         """An unfitted tagger for one of the roles."""
         tagger = make_tagger(spec, n_jobs=self.n_jobs)
-        return tagger.set_params(random_state=(self.random_state + tagger.random_state) % 2**32)
+        return tagger.set_params(random_state=(int(self.random_state) + int(tagger.random_state)) % 2**32)
 
     def saved_part(self, state: State, name: str) -> Tagger:
         tagger = state[name]

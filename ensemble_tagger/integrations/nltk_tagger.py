@@ -1,6 +1,5 @@
 """Our taggers as subclasses of NLTK's."""
 
-import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +12,7 @@ class NLTKTagger(SequentialBackoffTagger):  # type: ignore[misc]
     def __init__(self, tagger: Tagger) -> None:
         super().__init__()
         self.tagger = tagger
+        self._last: tuple[Any, list[str]] = None, []
 
     def tag(self, tokens: Sequence[str]) -> list[tuple[Any, str]]:
         return self.tagger.tag(tokens)
@@ -21,13 +21,11 @@ class NLTKTagger(SequentialBackoffTagger):  # type: ignore[misc]
         return self.tagger.tag_sents(sentences)
 
     def choose_tag(self, tokens: Sequence[str], index: int, history: Sequence[str]) -> str:
-        return _tags(self.tagger, self.tagger.inventory, tuple(tokens))[index]
-
-
-@functools.lru_cache(maxsize=8)
-def _tags(tagger: Tagger, training: object, tokens: tuple[str, ...]) -> list[str]:
-    """NLTK asks for one word at a time. `training` keeps a refitted tagger's answers apart."""
-    return tagger.predict([tokens])[0]
+        # NLTK asks for one word at a time, so the last sentence's answer is kept.
+        question, last = (self.tagger.inventory, list(tokens)), self._last
+        if last[0] != question:
+            self._last = last = question, self.tagger.predict([tokens])[0]
+        return last[1][index]
 
 
 def as_nltk(tagger: Tagger) -> NLTKTagger:

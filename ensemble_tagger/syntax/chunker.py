@@ -126,6 +126,8 @@ def _valid_decoder(model: Tagger) -> Callable[[Batch], Ints]:
         edges = np.unique(batch.offsets)
         weights[edges[:-1]] *= opening
         weights[edges[1:] - 1] *= closing
-        return chain.best_path(np.log(weights + np.float32(1e-30)), batch.offsets, between, False, 1e-5)
+        return chain.best_path(
+            np.log(weights + np.float32(1e-30)), batch.offsets, between, chain.GLOBAL, 1e-5
+        )
 
     return best_path

@@ -13,7 +13,7 @@ from ensemble_tagger.engine.batch import Batch, Sentences, Token
 from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.lanes import padded_width
 from ensemble_tagger.engine.state import State
-from ensemble_tagger.errors import DataError, ModelError
+from ensemble_tagger.errors import ConfigError, DataError, ModelError
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.registry import load_language
 from ensemble_tagger.taggers.batches import map_batches
@@ -52,11 +52,14 @@ class Tagger(Configurable):
     # What a backend writes.
 
     def learn(self, data: TrainingSet) -> None:
-        raise NotImplementedError
+        raise ConfigError(
+            f"{type(self).__name__} has no `learn`; to work with plain lists, subclass SimpleTagger"
+        )
 
     def decode(self, batch: Batch) -> Ints:
         """One tag id per token, or `NO_TAG` to abstain. By default, the most probable."""
-        return self.scored(batch).argmax(axis=1).astype(np.int32)
+        tags: Ints = self.scored(batch).argmax(axis=1).astype(np.int32)
+        return tags
 
     def probabilities(self, batch: Batch) -> Floats:
         """One row per token, padded with zeros to `width`. By default, all on the decoded tag."""
@@ -113,9 +116,14 @@ class Tagger(Configurable):
         """Learn from an encoded corpus, in its language unless this tagger has its own."""
         if self.language is not None:
             data = data.in_language(load_language(self.language))
-        self.inventory_ = data.inventory
+        self.inventory_, self.outdated_ = data.inventory, False
         self.learn(data)
         return self
+
+    def set_params(self, **params: Any) -> Self:
+        if hasattr(self, "inventory_") and not all(name.endswith("n_jobs") for name in params):
+            self.outdated_ = True  # what was learned may no longer fit the options
+        return super().set_params(**params)
 
     @property
     def inventory(self) -> Inventory:
@@ -172,7 +180,9 @@ class Tagger(Configurable):
 
         rows, guidance = self._in_batches(columns, sentences, known, lexicon)
         tags, confidences, unknown = ([row[column] for row in rows] for column in range(3))
-        return Annotations(guidance.restore(tags) if guidance else tags, confidences, unknown)
+        if guidance:
+            tags, confidences = guidance.restore(tags), guidance.restore(confidences, 1.0)
+        return Annotations(tags, confidences, unknown)
 
     def unknown_words(self, sentences: Sentences) -> list[list[bool]]:
         """Marks the words whose normal form did not occur in training."""
@@ -196,15 +206,15 @@ class Tagger(Configurable):
         sentences = self.inventory.segmenter.split(text)
         found = self.annotate([[word for word, _, _ in sentence] for sentence in sentences], lexicon=lexicon)
         return TaggedText(
-            [TaggedToken(*span, *marks) for span, *marks in zip(*columns, strict=True)]
-            for columns in zip(sentences, *found, strict=True)
+            list(map(TaggedToken, *zip(*spans, strict=True), tags, confidences, unknown))
+            for spans, tags, confidences, unknown in zip(sentences, *found, strict=True)
         )
 
     def score(self, words: Any, tags: Any = None) -> float:
         """Token accuracy, over the words that have a tag."""
         words, tags = words_and_tags(words, tags)
         pairs = zip(chain.from_iterable(tags), chain.from_iterable(self.predict(words)), strict=True)
-        respelled = self.inventory.language.respell_tags(set(chain.from_iterable(tags)) - {None})  # type: ignore[arg-type]
+        respelled = self.inventory.language.respell_tags(filter(None, set(chain.from_iterable(tags))))
         right = [respelled.get(gold, gold) == found for gold, found in pairs if gold is not None]
         if not right:
             raise DataError("there are no tagged words to score")
@@ -281,7 +291,7 @@ class Tagger(Configurable):
 
     def restore(self, inventory: Inventory, state: State) -> Self:
         """Become the fitted tagger that had this inventory and state."""
-        self.inventory_ = inventory
+        self.inventory_, self.outdated_ = inventory, False
         if self.language is not None:
             self.language = inventory.language
         self.set_state(state)

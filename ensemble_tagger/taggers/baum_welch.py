@@ -98,10 +98,10 @@ class BaumWelchTagger(HMMTagger):
         words += [word for word, _ in entries] * _ENTRY_COUNT
         tags = np.tile(data.inventory.encode_tags([[tag for _, tag in entries]]), _ENTRY_COUNT)
         gold = np.append(data.gold, tags)
-        counted = Tally(Batch.encode([words]), gold, data.tag_count, data.language)
-        self.lexicon_ = counted.lexicon()
+        counted = Batch.encode([words])
+        self.lexicon_ = Tally(counted, gold, data.tag_count, data.language).lexicon()
         # The lexicon's estimate leaves room for other tags, and re-estimation would drift into it.
-        forms = spelling(counted.batch, data.language).keys[counted.batch.ids, FORM]
+        forms = spelling(counted, data.language).keys[counted.ids, FORM]
         words_listed = KeyTable(np.unique(forms[len(data.batch) :]))
         rows, tagged = words_listed.rows(forms), gold != NO_TAG
         choices = np.zeros((len(words_listed), self.width), np.float32)

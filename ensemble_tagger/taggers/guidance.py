@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -24,16 +25,20 @@ class Guidance:
     ):
         self.inventory = inventory
         self.known = None if known is None else words_and_tags(sentences, known)[1]
-        lexicon = lexicon or {}
+        lexicon = {} if lexicon is None else lexicon
+        if not isinstance(lexicon, Mapping):
+            raise DataError("a lexicon maps each word to its tag or tags, as in {'book': ['NOUN', 'VERB']}")
         keys, rows = np.unique(spell(list(lexicon), inventory.language).keys[:, FORM], return_inverse=True)
         self.words = KeyTable(keys)
         self.choices = np.zeros((len(self.words), padded_width(len(inventory.classes))), np.bool_)
         self.choices[0, : len(inventory.classes)] = True
         for row, (word, tags) in zip(rows.tolist(), lexicon.items(), strict=True):
-            listed = [tags] if isinstance(tags, str) else list(tags)
-            if not listed:
-                raise DataError(f"the lexicon gives {word!r} no tag")
+            listed = list(tags) if isinstance(tags, Iterable) and not isinstance(tags, str) else [tags]
+            if not listed or not all(isinstance(tag, str) for tag in listed):
+                raise DataError(f"the lexicon must give {word!r} a tag or a list of tags, not {tags!r}")
             for tag in listed:
+                if tag not in inventory.tag_ids:
+                    tag = inventory.language.respell_tags([tag]).get(tag, tag)
                 if tag not in inventory.tag_ids:
                     raise DataError(
                         f"the lexicon gives {word!r} an {unknown_name('tag', tag, inventory.classes)}"
@@ -56,11 +61,11 @@ class Guidance:
             allowed[kept, tags[kept]] = True
         return allowed
 
-    def restore(self, tags: list[list[str]]) -> list[list[str]]:
-        """Put back kept tags that training never saw, which no tag id can stand for."""
+    def restore(self, found: list[list[Any]], instead: float | None = None) -> list[list[Any]]:
+        """Put back the kept tags, or `instead` in their places: a tag that training lacked has no id."""
         if self.known is None or set(chain.from_iterable(self.known)) <= {None, *self.inventory.classes}:
-            return tags
+            return found
         return [
-            [tag if kept is None else kept for tag, kept in zip(found, given, strict=True)]
-            for found, given in zip(tags, self.known, strict=True)
+            [value if kept is None else instead or kept for value, kept in zip(values, given, strict=True)]
+            for values, given in zip(found, self.known, strict=True)
         ]

@@ -42,7 +42,7 @@ class HMMTagger(Tagger):
         return markov.best_path(*self._lattice(batch))
 
     def probabilities(self, batch: Batch) -> Floats:
-        return markov.marginals(*(*self._lattice(batch), self.width))
+        return markov.marginals(self.width, *self._lattice(batch))
 
     def lexical(self, batch: Batch) -> Floats:
         """P(tag | word) for each type."""

@@ -92,13 +92,14 @@ class LinearTagger(Tagger):
     def examples(self, data: TrainingSet) -> tuple[FeatureSpace, Examples]:
         """Features are read off held-out evidence, so that training meets unknown words as tagging will."""
 
+        most = _MOST_WEIGHTS // max(64, padded_width(data.tag_count), getattr(self, "hidden", 0))
+
         def extract() -> tuple[FeatureSpace, Examples]:
             names = template_names(self.features, data.language.analyses_words, data.batch.labels is not None)
-            most = _MOST_WEIGHTS // max(64, padded_width(data.tag_count))
             space, features = FeatureSpace.learn(Templates(names), data.lexicon(), *data.held_out(), most)
             return space, Examples(features, len(space.table), data.tagged_runs(), data.gold, data.tag_count)
 
-        result: tuple[FeatureSpace, Examples] = data.shared(("features", self.features), extract)
+        result: tuple[FeatureSpace, Examples] = data.shared(("features", self.features, most), extract)
         return result
 
     def _use(self, weights: Weights, bias: Floats) -> None:
@@ -116,23 +117,23 @@ class LinearTagger(Tagger):
             scores = chain.project(hidden, self.weights_.output, self._blank)
         else:
             scores = chain.sum_weights(*features, self.weights_.features, self._blank)
-        if batch.allowed is not None:
-            scores[~batch.allowed] = IMPOSSIBLE
         return scores
 
     def decode(self, batch: Batch) -> Ints:
         if self._factors is None:
-            return self.scores(batch).argmax(axis=1).astype(np.int32)
-        return chain.best_path(
-            self.scores(batch), batch.offsets, self._factors, self.locally_normalised, _BEAM
-        )
+            return super().decode(batch)
+        return chain.best_path(*self._lattice(batch))
 
     def probabilities(self, batch: Batch) -> Floats:
-        if self._factors is None:
-            return chain.softmax(self.scores(batch))
-        return chain.marginals(
-            self.scores(batch), batch.offsets, self._factors, self.locally_normalised, _BEAM
-        )
+        lattice = self._lattice(batch)
+        return chain.softmax(lattice[0]) if self._factors is None else chain.marginals(*lattice)
+
+    def _lattice(self, batch: Batch) -> tuple[Any, ...]:
+        scores = local = self.scores(batch)  # the decoder's softmax then serves both
+        if batch.allowed is not None:
+            scores = np.where(batch.allowed, scores, np.float32(IMPOSSIBLE))
+            chain.softmax(local)
+        return scores, batch.offsets, self._factors, local if self.locally_normalised else chain.GLOBAL, _BEAM
 
     def get_state(self) -> State:
         return {

@@ -1,6 +1,5 @@
 """A maximum-entropy Markov model: logistic regression that also sees the previous tag."""
 
-import warnings
 from dataclasses import field
 from typing import Annotated, Any, Literal
 
@@ -21,7 +20,7 @@ class MaxEntTagger(LinearTagger):
     """
 
     C: Annotated[float, Gt(0)] = 0.5
-    max_iterations: Annotated[int, Ge(1)] = 60
+    max_iterations: Annotated[int, Ge(1)] = 1000
     algorithm: Literal["auto", "lbfgs", "adagrad"] = field(default="auto", kw_only=True)
 
     library_algorithm = "lbfgs"
@@ -32,7 +31,6 @@ class MaxEntTagger(LinearTagger):
 
     def train_with_library(self, examples: Examples) -> tuple[Any, Any, Any]:
         from scipy.sparse import csr_matrix, hstack
-        from sklearn.exceptions import ConvergenceWarning
         from sklearn.linear_model import LogisticRegression
 
         tagged = examples.gold != NO_TAG
@@ -41,9 +39,6 @@ class MaxEntTagger(LinearTagger):
             (np.ones(len(later)), (later, examples.gold[later - 1])), (len(tagged), examples.tags)
         )
         model = LogisticRegression(C=self.C, max_iter=self.max_iterations)
-        with warnings.catch_warnings(
-            action="ignore", category=ConvergenceWarning
-        ):  # stopping early is the plan
-            model.fit(hstack([examples.matrix(), previous], "csr")[tagged], examples.gold[tagged])
+        model.fit(hstack([examples.matrix(), previous], "csr")[tagged], examples.gold[tagged])
         weights = examples.weights(model.coef_, model.intercept_, model.classes_)
         return weights[: examples.rows], weights[-1], weights[examples.rows : -1]

@@ -137,10 +137,24 @@ class _Packer:
             self._numbers[tagger.inventory] = len(self.inventories)
             self.inventories.append(self.pack(tagger.inventory.get_state()))
         state = self.pack(tagger.get_state())
-        spec = tagger.spec(defaults=True)
-        del spec["n_jobs"]  # belongs to the machine, not the model
-        spec["language"] = None if tagger.language is None else tagger.inventory.language.code
+        if tagger.outdated_:
+            raise ModelError(
+                "the tagger's options have changed since it was trained: call fit again before save"
+            )
+        spec = _portable(tagger.spec(defaults=True))
         return {"spec": spec, "inventory": self._numbers[tagger.inventory], "state": state}
+
+
+def _portable(spec: Any) -> Any:
+    """A spec without what belongs to this machine: numbers of cores, and where language folders lie."""
+    if isinstance(spec, list):
+        return list(map(_portable, spec))
+    if not (isinstance(spec, dict) and "type" in spec):
+        return spec
+    options = {name: _portable(value) for name, value in spec.items() if name != "n_jobs"}
+    if isinstance(language := options.get("language"), str):
+        options["language"] = Path(language).name
+    return options
 
 
 class _Unpacker:

@@ -33,7 +33,7 @@ class NGramTagger(Tagger):
         for order in range(1, self.order + 1):
             tagger = NgramTagger(order, runs, backoff=tagger)
             for (history, form), tag in tagger._context_to_tag.items():  # NLTK has no public view of it
-                second, first, *_ = *reversed(history), NO_TAG, NO_TAG
+                first, second = (NO_TAG, NO_TAG, *history)[-2:]
                 contexts[lookup.context_key(order, np.uint64(form), first, second)] = tag
         self.contexts_ = KeyTable(np.array(list(contexts), np.uint64))
         self.tags_: Any = np.array([commonest, *contexts.values()], np.int32)

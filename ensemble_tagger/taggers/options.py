@@ -4,8 +4,8 @@ import copy
 import dataclasses
 import functools
 import inspect
-from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar, Self, TypeVar, dataclass_transform, get_type_hints
+from collections.abc import Iterator
+from typing import Any, ClassVar, Self, TypeVar, cast, dataclass_transform, get_type_hints
 
 import numpy as np
 
@@ -69,7 +69,7 @@ class Configurable:
         changed = (
             f"{field.name}={getattr(self, field.name)!r}"
             for field in dataclasses.fields(self)
-            if getattr(self, field.name) != field.default
+            if repr(getattr(self, field.name)) != repr(field.default)
         )
         return f"{type(self).__name__}({', '.join(changed)})"
 
@@ -79,24 +79,27 @@ class Configurable:
 
 Part = TypeVar("Part")
 
+_option_types: dict[type, dict[str, Any]] = {}
+
 
 def clone(part: Part) -> Part:
     """An unfitted copy with the same options."""
     if isinstance(part, Configurable):
         return type(part)(**{name: clone(value) for name, value in part.get_params(deep=False).items()})
     if type(part) in (list, tuple):
-        assert isinstance(part, Sequence)
-        return type(part)(map(clone, part))  # type: ignore[call-arg,return-value]
+        items: Any = part
+        return cast(Part, type(items)(map(clone, items)))
     return copy.deepcopy(part) if isinstance(part, dict) or hasattr(part, "get_params") else part
 
 
-@functools.cache
-def option_types(kind: type[Configurable]) -> dict[str, Any]:
-    hints = get_type_hints(kind, include_extras=True)
-    return {field.name: hints[field.name] for field in dataclasses.fields(kind)}
+def option_types(kind: Any) -> dict[str, Any]:
+    if kind not in _option_types:
+        hints = get_type_hints(kind, include_extras=True)
+        _option_types[kind] = {field.name: hints[field.name] for field in dataclasses.fields(kind)}
+    return _option_types[kind]
 
 
-def checked_option(kind: type[Configurable], name: str, value: Any, strict: bool = False) -> Any:
+def checked_option(kind: Any, name: str, value: Any, strict: bool = False) -> Any:
     """The value as the option's declared type. Unless `strict`, text such as YAML's `1e-3` is converted."""
     if name not in option_types(kind):
         raise OptionError(unknown_name("option", name, option_types(kind)), (name,))
@@ -106,7 +109,7 @@ def checked_option(kind: type[Configurable], name: str, value: Any, strict: bool
     from pydantic import ValidationError
 
     try:
-        plain = value.item() if isinstance(value, np.generic) else value
+        plain = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
         return _validator(kind, name).validate_python(plain, strict=strict)
     except ValidationError as error:
         reason = error.errors()[0]["msg"]
@@ -116,7 +119,7 @@ def checked_option(kind: type[Configurable], name: str, value: Any, strict: bool
 
 
 @functools.cache
-def _validator(kind: type[Configurable], name: str) -> Any:
+def _validator(kind: Any, name: str) -> Any:
     from pydantic import ConfigDict, TypeAdapter
 
     return TypeAdapter(
@@ -124,7 +127,7 @@ def _validator(kind: type[Configurable], name: str) -> Any:
     )
 
 
-def option_help(kind: type[Configurable]) -> dict[str, str]:
+def option_help(kind: type) -> dict[str, str]:
     """What the class docstrings say of each option, in lines of the form `name: text`."""
     lines = (
         line.partition(": ")

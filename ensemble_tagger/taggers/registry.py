@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from importlib.metadata import entry_points
 from typing import Annotated, Any
 
+import numpy as np
+
 from ensemble_tagger.errors import ConfigError, unknown_name
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.taggers.base import Tagger
@@ -138,6 +140,7 @@ def named_members(members: Any) -> list[tuple[str, Tagger]]:
                     if isinstance(member, str)
                     else member["type"]
                 )
+                kind = "vote" if kind == "voting" else kind  # `voting` is the name of an option
                 unnamed[kind] += 1
                 name = kind if unnamed[kind] == 1 else f"{kind}{unnamed[kind]}"
             if not isinstance(name, str) or not name or "__" in name or name in named:
@@ -154,7 +157,7 @@ def spec_of(tagger: Tagger, defaults: bool = False) -> dict[str, Any]:
             spec[name] = [{"name": key, **spec_of(member, defaults)} for key, member in named_members(value)]
         elif hint == Member and value is not None:
             spec[name] = spec_of(make_tagger(value), defaults)
-        elif defaults or value != tagger.__dataclass_fields__[name].default:
+        elif defaults or _plain(value) != tagger.__dataclass_fields__[name].default:
             spec[name] = _plain(value)
     return spec
 
@@ -170,7 +173,7 @@ def _plain(value: Any) -> Any:
         return os.fspath(value)
     if isinstance(value, tuple | list):
         return list(map(_plain, value))
-    return value.item() if hasattr(value, "item") else value
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
 @contextmanager

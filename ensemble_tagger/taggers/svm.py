@@ -1,6 +1,5 @@
 """A linear support vector machine that tags each word from its context."""
 
-import warnings
 from dataclasses import field
 from typing import Annotated, Any, Literal
 
@@ -32,14 +31,12 @@ class SVMTagger(LinearTagger):
         return Recipe(HINGE, self.epochs, rate=0.03, dropout=self.dropout)
 
     def train_with_library(self, examples: Examples) -> tuple[Any, Any, Any]:
-        from sklearn.exceptions import ConvergenceWarning
         from sklearn.svm import LinearSVC
 
         tagged = examples.gold != NO_TAG
         # The dual solver draws on one random generator for all threads, so its result would depend on n_jobs.
         model = LinearSVC(C=self.C, dual=False, tol=1e-3)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            model.fit(examples.matrix()[tagged], examples.gold[tagged])
+        model.fit(examples.matrix()[tagged], examples.gold[tagged])
         weights = examples.weights(model.coef_, model.intercept_, model.classes_)
         return weights[:-1], weights[-1], None
 

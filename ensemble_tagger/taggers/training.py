@@ -147,7 +147,7 @@ class TrainingSet:
     def held_out(self) -> tuple[Batch, Evidence]:
         """The same tokens, with evidence from lexicons that have not seen them: some words are unknown."""
         result: tuple[Batch, Evidence] = self.shared(
-            "held out", lambda: self._tally().held_out(self.fold_numbers(_LEXICON_FOLDS))
+            "held out", lambda: self._tally().held_out(self.batch, self.fold_numbers(_LEXICON_FOLDS))
         )
         return result
 
@@ -192,12 +192,13 @@ def words_and_tags(words: Any, tags: Any = None) -> tuple[Sentences, Tags]:
     for number, (sentence, sentence_tags) in enumerate(zip(words, tags, strict=True), 1):
         if len(sentence) != len(sentence_tags):
             raise DataError(f"sentence {number} has {len(sentence)} words but {len(sentence_tags)} tags")
+    kinds = set(map(type, chain.from_iterable(tags)))
+    if not all(issubclass(kind, str | None) for kind in kinds) or "" in chain.from_iterable(tags):
+        raise DataError("each tag must be a string, or None (not NaN or '') where a word has no tag")
     return words, tags
 
 
 def distinct_tags(tags: Tags, word_count: int, language: Language) -> list[str]:
-    if not all(issubclass(kind, str | None) for kind in set(map(type, chain.from_iterable(tags)))):
-        raise DataError("each tag must be a string, or None where a word has no tag")
     seen = {str(tag) for tag in set(chain.from_iterable(tags)) if tag is not None}
     respelled = language.respell_tags(seen)
     classes = sorted({respelled.get(tag, tag) for tag in seen})

@@ -41,8 +41,9 @@ def test_first_order_models(seed, tags, lengths, option):
         return weight
 
     factors = chain.transition_factors(padded(transitions))
+    rows = padded(scores) + blank_scores(tags)
     path, marginals = (
-        decode(padded(scores) + blank_scores(tags), offsets, factors, local, 0.0)
+        decode(rows.copy(), offsets, factors, chain.softmax(rows.copy()) if local else chain.GLOBAL, 0.0)
         for decode in (chain.best_path, chain.marginals)
     )
     assert_like_brute_force(weight_of, offsets, tags, path, marginals)
@@ -71,5 +72,5 @@ def test_trigram_models(seed, tags, lengths, option):
         return np.prod([*moves, *(lexical[ids[start + at], tag] / prior[tag] for at, tag in enumerate(path))])
 
     lattice = ids, offsets, *markov.candidates(padded(lexical), prior, 0.0), context, table, 0.0
-    marginals = markov.marginals(*lattice, padded_width(tags))
+    marginals = markov.marginals(padded_width(tags), *lattice)
     assert_like_brute_force(weight_of, offsets, tags, markov.best_path(*lattice), marginals)

@@ -1,3 +1,5 @@
+import shutil
+import zipfile
 from itertools import chain
 
 import numpy as np
@@ -165,3 +167,29 @@ def test_the_default_beats_the_best_peer_on_real_text_and_is_calibrated(corpora)
     right = np.concatenate(found.tags) == np.concatenate(data.test.tags)
     assert right.mean() > 0.94
     assert abs(np.concatenate(found.confidences).mean() - right.mean()) < 0.02
+
+
+def test_taggers_that_differ_only_in_a_members_language_are_not_shared():
+    telugu = et.load_language("te")
+    votes = [et.VotingTagger([et.HMMTagger(language=each)]) for each in (telugu, telugu.with_script("wx"))]
+    fitted = et.fit_together(votes, WORDS, TAGS)
+    assert [each.members_["hmm"].inventory.language.script for each in fitted] == [None, "wx"]
+
+
+def test_a_loaded_ensemble_can_be_refitted_without_its_members_language_folder(root, tmp_path):
+    folder = shutil.copytree(root / "plugins" / "khasi", tmp_path / "private" / "folder")
+    et.VotingTagger([et.HMMTagger(language=folder)], random_state=3).fit(WORDS, TAGS).save(
+        tmp_path / "model.etm"
+    )
+    shutil.rmtree(folder)
+    assert b"private" not in zipfile.ZipFile(tmp_path / "model.etm").read("model.json")
+    member = et.load(tmp_path / "model.etm").fit(WORDS, TAGS).members_["hmm"]
+    assert (member.inventory.language.code, member.random_state) == ("kha", 3)
+
+
+def test_votes_nest_unnamed_and_take_numpy_options():
+    inner = et.VotingTagger(["hmm", "ngram"], weights=np.array([2, 1]))
+    outer = et.VotingTagger([inner], random_state=np.int32(1), n_jobs=1).fit(WORDS, TAGS)
+    assert outer.score(WORDS, TAGS) == 1
+    assert outer.members_["vote"].members_["hmm"].n_jobs == 1
+    assert outer.spec()["members"][0]["weights"] == [2, 1]

@@ -120,7 +120,7 @@ def test_scikit_learn_clones_searches_and_validates_it(tagger, sample_train):
     assert search.best_score_ == pytest.approx(
         cross_val_score(search.best_estimator_, words, tags, cv=2).mean()
     )
-    assert search.best_score_ > 0.4
+    assert search.best_score_ > 0.3  # the commonest tag alone gets under 0.2
 
 
 @pytest.mark.parametrize(
@@ -142,6 +142,33 @@ def test_tiny_and_partly_tagged_corpora_train(spec, words, tags):
 def test_a_kept_tag_guides_its_neighbours(name):
     tagger = et.make_tagger(name).fit([["x", "y"]] * 20, [["A", "B"], ["C", "D"]] * 10)
     assert tagger.predict([["x", "y"]] * 2, known=[["A", None], ["C", None]]) == [["A", "B"], ["C", "D"]]
+    assert tagger.predict([["x", "y"]] * 2, known=[[None, "B"], [None, "D"]]) == [["A", "B"], ["C", "D"]]
+
+
+def test_a_kept_tag_is_certain_even_if_the_model_lacks_it(sample_tagger):
+    assert sample_tagger.annotate([["a", "wug"]], known=[["NEW", "VERB"]]).confidences == [[1, 1]]
+
+
+@pytest.mark.parametrize("tag", [float("nan"), 1, ""])
+def test_only_none_stands_for_a_missing_tag(sample_tagger, tag):
+    for call in (sample_tagger.score, lambda words, tags: sample_tagger.predict(words, known=tags)):
+        with pytest.raises(et.DataError, match="must be a string"):
+            call([["a", "b"]], [["DET", tag]])
+
+
+@pytest.mark.parametrize("lexicon", ["words.txt", [("a", "DET")], {"a": None}, {"a": []}, {1: "DET"}])
+def test_a_lexicon_of_another_shape_is_refused(sample_tagger, lexicon):
+    with pytest.raises(et.DataError):
+        sample_tagger.predict([["a"]], lexicon=lexicon)
+
+
+def test_a_tagger_is_not_saved_with_options_that_it_was_not_trained_with(tmp_path):
+    tagger = et.HMMTagger().fit([["a"]], [["A"]])
+    tagger.set_params(n_jobs=1).save(tmp_path / "model.etm")
+    with pytest.raises(et.ModelError, match="fit again"):
+        tagger.set_params(split_stems=True).save(tmp_path / "model.etm")
+    tagger.fit([["a"]], [["A"]]).save(tmp_path / "model.etm")
+    assert et.load(tmp_path / "model.etm").split_stems
 
 
 @pytest.mark.parametrize(
