@@ -1,24 +1,29 @@
 """The commands that measure: `evaluate`, `compare` and `cross-validate`."""
 
-import json
-from collections.abc import Mapping
+import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ensemble_tagger.cli.experiment import CorporaArgument, SeedOption
 from ensemble_tagger.cli.options import (
+    TAGGER_NAMES,
     ColumnOption,
+    CorporaArgument,
     EncodingOption,
     FormatOption,
     LanguageOption,
     ScriptOption,
+    SeedOption,
     StrictOption,
+    input_files,
+    refuse_models,
 )
+from ensemble_tagger.cli.terminal import print_json, print_tables
+from ensemble_tagger.errors import DataWarning
 
 if TYPE_CHECKING:
-    from ensemble_tagger.analysis.tables import Table
+    from ensemble_tagger.analysis.comparison import Comparison
     from ensemble_tagger.corpus.corpus import Corpus
     from ensemble_tagger.taggers.base import Tagger
 
@@ -31,11 +36,13 @@ DetailsOption = Annotated[
 TablesOption = Annotated[
     Path | None, typer.Option("--tables", metavar="DIR", help="Write every table there as CSV and LaTeX.")
 ]
+_CANDIDATE = "A model file, a run's folder, a language for its rules, or a file that any tool has tagged."
+_ENOUGH_FOR_A_NEW_WORD = 200  # tokens: so much unseen text all but always has one
 
 
 @app.command()
 def evaluate(
-    model: Annotated[Path, typer.Argument(help="A model file, or a file that any tool has tagged.")],
+    model: Annotated[str, typer.Argument(metavar="MODEL", help=_CANDIDATE)],
     corpora: CorporaArgument,
     as_json: JsonOption = False,
     details: DetailsOption = False,
@@ -46,20 +53,22 @@ def evaluate(
     encoding: EncodingOption = None,
     strict: StrictOption = False,
 ) -> None:
-    """Score a model, and each of its members, against a tagged corpus."""
+    """Score a model and its members on a tagged corpus."""
     from ensemble_tagger.analysis import validation
     from ensemble_tagger.corpus.reading import read_corpus
 
-    candidate = _open(model, script, column, encoding)
-    gold = read_corpus(corpora, format=format, column=column, encoding=encoding, strict=strict)
-    result = validation.compare({model.stem: candidate}, gold)
-    _show(result.tables, ["comparison"], details, tables, result.to_dict() if as_json else None)
+    gold = read_corpus(input_files(corpora), format, column, encoding, strict)
+    result = validation.compare({Path(model).stem: _open(model, gold, script, column, encoding)}, gold)
+    _warn_if_trained_on(gold, result)
+    _show(result, ["comparison"], details, tables, as_json)
 
 
 @app.command()
 def compare(
-    gold: Annotated[Path, typer.Argument(help="The corpus with the right tags.")],
-    models: Annotated[list[Path], typer.Argument(help="Model files, or files that any tool has tagged.")],
+    gold: Annotated[
+        str, typer.Argument(metavar="GOLD", help="The corpus with the right tags.", callback=refuse_models)
+    ],
+    models: Annotated[list[str], typer.Argument(metavar="MODEL", help=_CANDIDATE)],
     as_json: JsonOption = False,
     details: DetailsOption = False,
     tables: TablesOption = None,
@@ -69,24 +78,27 @@ def compare(
     encoding: EncodingOption = None,
     strict: StrictOption = False,
 ) -> None:
-    """Score models or tagged files side by side, with significance tests."""
+    """Score models side by side, with significance tests."""
     from ensemble_tagger.analysis import validation
     from ensemble_tagger.corpus.reading import read_corpus
 
-    corpus = read_corpus(gold, format=format, column=column, encoding=encoding, strict=strict)
-    result = validation.compare({str(path): _open(path, script, column, encoding) for path in models}, corpus)
-    _show(
-        result.tables, ["comparison", "significance"], details, tables, result.to_dict() if as_json else None
+    corpus = read_corpus(input_files([gold]), format, column, encoding, strict)
+    result = validation.compare(
+        {name: _open(name, corpus, script, column, encoding) for name in models}, corpus
     )
+    _warn_if_trained_on(corpus, result)
+    _show(result, ["comparison", "significance"], details, tables, as_json)
 
 
 @app.command()
 def cross_validate(
     corpora: CorporaArgument,
     tagger: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A preset or a backend. Repeat it to compare.")
+        list[str] | None, typer.Option(metavar="NAME", help=f"{TAGGER_NAMES}. Repeat it to compare.")
     ] = None,
-    folds: Annotated[int, typer.Option(min=2, max=100, help="How many parts to cut the corpus into.")] = 5,
+    folds: Annotated[
+        int, typer.Option(min=2, max=100, metavar="N", help="How many parts to cut the corpus into.")
+    ] = 5,
     shuffle: Annotated[bool, typer.Option("--shuffle", help="Deal sentences into folds at random.")] = False,
     curve: Annotated[bool, typer.Option("--curve", help="Add a learning curve on the last fold.")] = False,
     as_json: JsonOption = False,
@@ -108,41 +120,52 @@ def cross_validate(
 
     plugin = load_language(language, script)
     models = {name: make_tagger(name, language=plugin, random_state=seed) for name in tagger or ["default"]}
-    corpus = read_corpus(corpora, format=format, column=column, encoding=encoding, strict=strict)
+    corpus = read_corpus(input_files(corpora), format, column, encoding, strict)
     result = validation.cross_validate(
         models, corpus, folds, shuffle=shuffle, leave_one_out=details, seed=seed
     )
     if curve:
         train, test = validation.all_but(corpus, result.folds[-1]), corpus[result.folds[-1]]
         result.tables["learning_curve"] = validation.learning_curve(models, train, test, seed=seed).summary()
-    brief = ["comparison", "significance", "folds", "learning_curve"]
-    _show(result.tables, brief, details, tables, result.to_dict() if as_json else None)
+    _show(result, ["comparison", "significance", "folds", "learning_curve"], details, tables, as_json)
 
 
-def _open(path: Path, script: str | None, column: str | None, encoding: str | None) -> "Tagger | Corpus":
-    import zipfile
-
+def _open(
+    name: str, gold: "Corpus", script: str | None, column: str | None, encoding: str | None
+) -> "Tagger | Corpus":
+    from ensemble_tagger.cli.models import is_model_file, model_file, names_language, open_model
     from ensemble_tagger.corpus.reading import read_corpus
-    from ensemble_tagger.taggers.model_file import load
 
-    if path.suffix == ".etm" or (path.suffix != ".xlsx" and path.is_file() and zipfile.is_zipfile(path)):
-        return load(path).with_script(script) if script else load(path)
-    return read_corpus(path, column=column, encoding=encoding)
+    if is_model_file(model_file(name)) or names_language(name):
+        return open_model(name, script, [tag for tags in gold.tags for tag in tags])
+    return read_corpus(name, column=column, encoding=encoding)
 
 
-def _show(
-    tables: Mapping[str, "Table"], brief: list[str], details: bool, folder: Path | None, as_json: Any
-) -> None:
+def _warn_if_trained_on(gold: "Corpus", result: "Comparison") -> None:
+    """A model file does not hold its sentences, but it knows their words."""
+    for name, scores in result.evaluations.items():
+        if (
+            gold.token_count >= _ENOUGH_FOR_A_NEW_WORD
+            and scores.to_dict(details=False).get("unknown_tokens") == 0
+        ):
+            message = (
+                f"{name} was trained on every word of this corpus. Scores on training data are far too high: "
+                "use sentences that training did not see, or `cross-validate`"
+            )
+            warnings.warn(message, DataWarning, stacklevel=1)
+
+
+def _show(result: "Comparison", brief: list[str], details: bool, folder: Path | None, as_json: bool) -> None:
     from ensemble_tagger.files import atomic_write
 
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
-        for name, table in tables.items():
+        for name, table in result.tables.items():
             for suffix, text in table.exports().items():
                 with atomic_write(folder / f"{name}.{suffix}") as file:
                     file.write(text.encode())
     if as_json:
-        print(json.dumps(as_json, ensure_ascii=False, indent=2))
+        print_json(result.to_dict())
     else:
-        shown = tables.keys() - {"confusion"} if details else brief
-        print(*(table for name, table in tables.items() if name in shown), sep="\n\n")
+        shown = result.tables.keys() - {"confusion"} if details else brief
+        print_tables(table for name, table in result.tables.items() if name in shown)

@@ -1,25 +1,24 @@
 """The `languages`, `rules` and `explain` commands."""
 
+import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from ensemble_tagger.cli.options import ColumnOption, EncodingOption, FormatOption, ScriptOption
-from ensemble_tagger.cli.terminal import printable
+from ensemble_tagger.cli.options import (
+    ColumnOption,
+    EncodingOption,
+    FormatOption,
+    ModelArgument,
+    ScriptOption,
+)
+from ensemble_tagger.cli.terminal import print_json, printable, say
 from ensemble_tagger.errors import ConfigError, LanguageError, ModelError, unknown_name
-
-if TYPE_CHECKING:
-    from ensemble_tagger.taggers.base import Tagger
 
 app = typer.Typer()
 _languages = typer.Typer()
 app.add_typer(_languages, name="languages")
-
-ModelOrLanguage = Annotated[
-    str,
-    typer.Argument(metavar="MODEL", help="A model file, or a language's code or folder for its rules alone."),
-]
 
 
 @_languages.callback(invoke_without_command=True)
@@ -35,7 +34,7 @@ def languages(context: typer.Context) -> None:
         try:
             language = registered_language(code)
         except LanguageError as error:
-            typer.echo(printable(f"warning: {error}"), err=True)
+            say(f"warning: {error}")
             rows.append([code, "(broken)", None, None, None])
         else:
             sizes = len(language.morphology.stems), len(language.rules)
@@ -45,14 +44,17 @@ def languages(context: typer.Context) -> None:
 
 @_languages.command()
 def new(
-    code: Annotated[str, typer.Argument(help="The language's code, such as kha.")],
+    code: Annotated[str, typer.Argument(metavar="CODE", help="The language's code, such as kha.")],
     out: Annotated[
-        Path | None, typer.Option("--out", "-o", help="The folder to make. By default, ./CODE.")
+        Path | None,
+        typer.Option("--out", "-o", metavar="DIR", help="The folder to make. By default, ./CODE."),
     ] = None,
-    name: Annotated[str, typer.Option(help="The language's name.")] = "",
+    name: Annotated[str, typer.Option(metavar="TEXT", help="The language's name.")] = "",
     corpus: Annotated[
         list[Path] | None,
-        typer.Option(help="A corpus to learn the tags, lexicon and suffixes from. May be repeated."),
+        typer.Option(
+            metavar="FILE", help="A corpus to learn the tags, lexicon and suffixes from. May be repeated."
+        ),
     ] = None,
     format: FormatOption = None,
     column: ColumnOption = None,
@@ -75,13 +77,19 @@ def new(
 
 @app.command()
 def rules(
-    model: ModelOrLanguage,
-    member: Annotated[str | None, typer.Option(help="Print only this member's rules.")] = None,
+    model: ModelArgument,
+    member: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Print only this member's rules.")
+    ] = None,
 ) -> None:
-    """Print a model's rules, in the syntax that a tagger's `rules` option reads back."""
-    from ensemble_tagger.analysis.explain import rule_based_members
+    """Print a model's rules.
 
-    members = dict(rule_based_members(_open(model)))
+    A tagger's `rules` option reads them back, once saved and edited.
+    """
+    from ensemble_tagger.analysis.explain import rule_based_members
+    from ensemble_tagger.cli.models import open_model
+
+    members = dict(rule_based_members(open_model(model)))
     if not members:
         raise ModelError(f"{model} has no rules: only the rules and brill backends have them")
     if member is not None and member not in members:
@@ -93,23 +101,27 @@ def rules(
 
 @app.command()
 def explain(
-    model: ModelOrLanguage,
-    text: Annotated[str, typer.Argument(help="Raw text.")],
+    model: ModelArgument,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="A sentence or a few, in quotes.")],
     script: ScriptOption = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print JSON: a list of words for each sentence.")
     ] = False,
 ) -> None:
-    """Show each word's analyses, the rules that fired, each member's vote and the result."""
+    """Show why each word of a text gets its tag.
+
+    It gives the analyses, the rules that fired, and each member's vote.
+    """
     import dataclasses
-    import json
 
     from ensemble_tagger.analysis import explain as explaining
+    from ensemble_tagger.cli.models import open_model
 
-    tagger = _open(model)
-    sentences = explaining.explain(tagger.with_script(script) if script else tagger, text)
+    if os.path.isfile(text):  # noqa: PTH113 (pathlib's raises for a long text)
+        say(f"warning: TEXT is the text itself, so the file {text} is not read")
+    sentences = explaining.explain(open_model(model, script), text)
     if as_json:
-        print(json.dumps(sentences, default=dataclasses.asdict))
+        print_json(sentences, default=dataclasses.asdict)
         return
     for sentence in sentences:
         print(explaining.explanation_table(sentence), end="\n\n")
@@ -118,15 +130,3 @@ def explain(
             if word.analyses or fired:
                 print(printable("\n    ".join([f"{number} {word.word}", *word.analyses, *fired])))
         print()
-
-
-def _open(model: str) -> "Tagger":
-    from ensemble_tagger.language.folder import SETTINGS_FILE
-    from ensemble_tagger.language.registry import language_codes, load_language
-    from ensemble_tagger.taggers.model_file import load
-    from ensemble_tagger.taggers.rules import RuleTagger
-
-    path = Path(model)
-    if path.is_dir() or path.name == SETTINGS_FILE or (not path.exists() and model in language_codes()):
-        return RuleTagger(language=load_language(model)).fit([], [])
-    return load(path)

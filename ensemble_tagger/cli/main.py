@@ -12,7 +12,7 @@ from typer.core import TyperGroup
 
 from ensemble_tagger import __version__
 from ensemble_tagger.cli import corpus, evaluate, experiment, language, parse, review, serve, tag
-from ensemble_tagger.cli.terminal import printable
+from ensemble_tagger.cli.terminal import say
 from ensemble_tagger.errors import DataWarning, EnsembleTaggerError
 from ensemble_tagger.progress import show_progress
 
@@ -24,7 +24,7 @@ class _Commands(TyperGroup):
         try:
             with warnings.catch_warnings(), show_progress():
                 warnings.simplefilter("default", DataWarning)
-                warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+                warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
                 try:
                     return super().invoke(ctx)
                 finally:
@@ -41,12 +41,8 @@ class _Commands(TyperGroup):
             _fail("out of memory")
 
 
-def _say(message: str) -> None:
-    print(printable(message), file=sys.stderr)
-
-
 def _fail(message: str) -> NoReturn:
-    _say(f"error: {message}")
+    say(f"error: {message}")
     raise typer.Exit(2)
 
 
@@ -60,18 +56,13 @@ def _print_version(wanted: bool) -> None:
 app = typer.Typer(
     cls=_Commands,
     no_args_is_help=True,
+    epilog="To start: `check` your corpus, `init` a config for it, and `run` that.",
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.add_typer(experiment.app)
-app.add_typer(tag.app)
-app.add_typer(parse.app)
-app.add_typer(evaluate.app)
-app.add_typer(corpus.app)
-app.add_typer(language.app)
-app.add_typer(review.app)
-app.add_typer(serve.app)
+for module in (corpus, experiment, tag, evaluate, language, review, serve, parse):  # as --help lists them
+    app.add_typer(module.app)
 
 
 @app.callback()

@@ -1,13 +1,20 @@
 """The `parse` command."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ensemble_tagger.cli.options import ColumnOption, EncodingOption, ScriptOption, StrictOption
-from ensemble_tagger.cli.tag import standard_output
+from ensemble_tagger.cli.options import (
+    ColumnOption,
+    EncodingOption,
+    FilesArgument,
+    ModelArgument,
+    ScriptOption,
+    StrictOption,
+    input_files,
+)
+from ensemble_tagger.cli.terminal import say, standard_output
 from ensemble_tagger.errors import ConfigError, unknown_name
 
 app = typer.Typer()
@@ -17,21 +24,28 @@ _OUTPUTS = ("trees", "jsonl", "conllu")
 
 @app.command()
 def parse(
-    model: Annotated[Path, typer.Argument(help="A model file.", metavar="MODEL")],
-    files: Annotated[
-        list[str] | None,
-        typer.Argument(help="Files, folders or globs; standard input if omitted or -.", metavar="[FILE]..."),
-    ] = None,
+    model: ModelArgument,
+    files: FilesArgument = None,
     grammar: Annotated[
-        Path | None, typer.Option(help="Rules over tags, in NLTK's syntax. By default, the language's own.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Rules over tags, in NLTK's syntax. By default, the language's own."
+        ),
     ] = None,
     to: Annotated[
         str | None,
-        typer.Option(help="trees, jsonl, or conllu, which skips the grammar and is the default without one."),
+        typer.Option(
+            metavar="FORMAT",
+            help="trees, jsonl, or conllu, which skips the grammar and is the default without one.",
+        ),
     ] = None,
-    tries: Annotated[int, typer.Option(min=1, help="The most sequences of tags to try for a sentence.")] = 20,
+    tries: Annotated[
+        int, typer.Option(min=1, metavar="N", help="The most sequences of tags to try for a sentence.")
+    ] = 20,
     retag: Annotated[bool, typer.Option("--retag", help="Ignore any tags that the input has.")] = False,
-    format: Annotated[str | None, typer.Option(help="The input's format, as for `tag`.")] = None,
+    format: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The input's format, as for `tag`.")
+    ] = None,
     script: ScriptOption = None,
     column: ColumnOption = None,
     encoding: EncodingOption = None,
@@ -45,15 +59,15 @@ def parse(
 
     from dataclasses import replace
 
-    from ensemble_tagger.corpus.reading import corpus_files
+    from ensemble_tagger.cli.models import find_model
     from ensemble_tagger.experiment.streams import FileTagger
     from ensemble_tagger.files import protect_inputs
     from ensemble_tagger.syntax.dependencies import DependencyParser
 
-    inputs = corpus_files([sys.stdin.buffer if file == "-" else file for file in files or ["-"]])
+    inputs = input_files(files)
     protect_inputs("/dev/stdout", inputs)
     reader = FileTagger(
-        model,
+        find_model(model),
         format=format,
         column=column,
         encoding=encoding,
@@ -70,7 +84,7 @@ def parse(
         if rules:
             rules.require_tags(tagger.classes_)
             fitted, total = check_files(reader, rules, inputs, standard_output(), tries, to == "jsonl")
-            print(f"{fitted:,} of {total:,} sentences fit {rules.name}", file=sys.stderr)
+            say(f"{fitted:,} of {total:,} sentences fit {rules.name}")
             return
     if to == "trees" or not isinstance(tagger, DependencyParser):
         lacking = {"conllu": "no dependency parser", "trees": "no grammar for its tags"}

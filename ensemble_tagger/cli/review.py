@@ -2,20 +2,26 @@
 
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ensemble_tagger.cli.corpus import Corpora, input_files
-from ensemble_tagger.cli.options import ColumnOption, EncodingOption, FormatOption, LanguageOption
-from ensemble_tagger.cli.tag import standard_output
-from ensemble_tagger.cli.terminal import printable
+from ensemble_tagger.cli.options import (
+    ColumnOption,
+    CorporaArgument,
+    EncodingOption,
+    FilesArgument,
+    FormatOption,
+    LanguageOption,
+    ModelArgument,
+    input_files,
+)
+from ensemble_tagger.cli.terminal import printable, say, standard_output
 
 app = typer.Typer()
 
-Top = Annotated[int, typer.Option(min=0, help="How many to give; 0 for all.")]
-Context = Annotated[int, typer.Option(min=0, help="How many words to show on each side.")]
+Top = Annotated[int, typer.Option(min=0, metavar="N", help="How many to give; 0 for all.")]
+Context = Annotated[int, typer.Option(min=0, metavar="N", help="How many words to show on each side.")]
 _DOUBTFUL_BELOW = 0.9
 
 
@@ -30,28 +36,27 @@ def _in_context(words: Sequence[str], tags: Sequence[str | None], start: int, en
 
 @app.command()
 def review(
-    model: Annotated[Path, typer.Argument(help="A model file.", metavar="MODEL")],
-    files: Annotated[
-        list[str] | None,
-        typer.Argument(help="Raw text or corpora; standard input if omitted.", metavar="[FILE]..."),
-    ] = None,
+    model: ModelArgument,
+    files: FilesArgument = None,
     top: Top = 20,
     to: Annotated[
-        str | None, typer.Option(help="Write the sentences in this corpus format, to correct them.")
+        str | None,
+        typer.Option(metavar="FORMAT", help="Write the sentences in this corpus format, to correct them."),
     ] = None,
     format: FormatOption = None,
     encoding: EncodingOption = None,
 ) -> None:
-    """List the sentences whose correction would help a model most."""
+    """List the sentences that are most worth correcting."""
     from ensemble_tagger.analysis.review import priorities
+    from ensemble_tagger.cli.models import find_model
     from ensemble_tagger.corpus.flaws import Flaws
     from ensemble_tagger.corpus.writing import output_format, write_sentences
     from ensemble_tagger.errors import DataError
     from ensemble_tagger.experiment.streams import FileTagger
 
     to = to and output_format(sys.stdout.buffer, to)
-    tagger, flaws = FileTagger(model, format=format, encoding=encoding, confidence=True), Flaws()
-    batches = (batch for file in input_files(files or ["-"]) for batch in tagger.read(file, flaws))
+    tagger, flaws = FileTagger(find_model(model), format=format, encoding=encoding, confidence=True), Flaws()
+    batches = (batch for file in input_files(files) for batch in tagger.read(file, flaws))
     sentences = [sentence for batch in batches for sentence in batch.sentences if sentence.words]
     flaws.warn()
     if not sentences:
@@ -61,7 +66,7 @@ def review(
     if to:
         for index in order:
             sentences[index].confidences = sentences[index].unknown = None
-        write_sentences([sentences[index] for index in order], standard_output(), to)
+        write_sentences([sentences[index] for index in order], standard_output(to), to)
         return
     for index in order:
         sentence = sentences[index]
@@ -76,13 +81,13 @@ def review(
 
 @app.command()
 def audit(
-    corpora: Corpora,
+    corpora: CorporaArgument,
     top: Top = 50,
     tagger: Annotated[
-        str, typer.Option(help="The preset or backend that gives the second opinion.")
+        str, typer.Option(metavar="NAME", help="The preset or backend that gives the second opinion.")
     ] = "fast",
     language: LanguageOption = None,
-    folds: Annotated[int, typer.Option(min=2, help="More are slower and a little surer.")] = 10,
+    folds: Annotated[int, typer.Option(min=2, metavar="N", help="More are slower and a little surer.")] = 10,
     context: Context = 5,
     format: FormatOption = None,
     column: ColumnOption = None,
@@ -101,7 +106,7 @@ def audit(
         shown = _in_context(corpus.words[index], corpus.tags[index], start, start + 1, context)
         odds = f"{suspect.odds:,.0f}:1" if suspect.odds < 100_000 else ">100,000:1"
         _print_row(suspect.place, f"{suspect.tag} → {suspect.suggestion}", odds, shown)
-    print(f"The tagger disagrees on {len(suspects):,} of {corpus.token_count:,} tokens.", file=sys.stderr)
+    say(f"The tagger disagrees on {len(suspects):,} of {corpus.token_count:,} tokens.")
 
 
 @app.command()
@@ -112,7 +117,7 @@ def search(
             metavar="PATTERN", help="A word, /TAG or word/TAG for each word: '/DET * book*/NOUN|VERB'."
         ),
     ],
-    corpora: Corpora,
+    corpora: CorporaArgument,
     ignore_case: Annotated[
         bool, typer.Option("--ignore-case", "-i", help="In words; never in tags.")
     ] = False,
@@ -133,5 +138,8 @@ def search(
     if count:
         print(sum(1 for _ in matches))
         return
+    match = None
     for match in matches:
         _print_row(match.place, _in_context(match.words, match.tags, match.start, match.end, context))
+    if match is None:
+        say("Nothing matches. `ensemble-tagger check` lists a corpus's tags.")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ensemble_tagger.cli.options import ColumnOption, EncodingOption, FormatOption, LanguageOption
+from ensemble_tagger.cli.terminal import say
 from ensemble_tagger.errors import import_extra
 
 app = typer.Typer()
@@ -14,32 +15,41 @@ app = typer.Typer()
 @app.command()
 def serve(
     model: Annotated[
-        Path | None, typer.Argument(help="A model file. By default, the project's last.")
+        str | None,
+        typer.Argument(
+            metavar="MODEL", help="A model file or a run's folder. By default, the project's last."
+        ),
     ] = None,
-    project: Annotated[Path, typer.Option(help="The file that keeps the corrections.")] = Path(
-        "review.sqlite"
-    ),
+    project: Annotated[
+        Path, typer.Option(metavar="FILE", help="The file that keeps the corrections.")
+    ] = Path("review.sqlite"),
     corpus: Annotated[
-        list[Path] | None, typer.Option(help="A corpus that retraining learns from too. May be repeated.")
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A corpus that retraining learns from too. May be repeated."),
     ] = None,
-    tags: Annotated[str, typer.Option(help="Tags to offer, with spaces between them.")] = "",
+    tags: Annotated[str, typer.Option(metavar="TEXT", help="Tags to offer, with spaces between them.")] = "",
     language: LanguageOption = None,
-    tagger: Annotated[str | None, typer.Option(help="What to retrain. By default, the model's kind.")] = None,
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    tagger: Annotated[
+        str | None, typer.Option(metavar="NAME", help="What to retrain. By default, the model's kind.")
+    ] = None,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")] = 8000,
     token: Annotated[
         str | None,
         typer.Option(
-            envvar="ENSEMBLE_TAGGER_TOKEN", help="What clients must show. Off loopback, one is made."
+            envvar="ENSEMBLE_TAGGER_TOKEN",
+            metavar="TEXT",
+            help="What clients must show. Off loopback, one is made.",
         ),
     ] = None,
     format: FormatOption = None,
     column: ColumnOption = None,
     encoding: EncodingOption = None,
 ) -> None:
-    """Compare taggers and correct their doubtful words in a browser."""
+    """Open the workbench, to correct tags in a browser."""
     for module in ("fastapi", "uvicorn"):
         import_extra(module, "web")
+    from ensemble_tagger.cli.models import model_file
     from ensemble_tagger.corpus.reading import corpus_files
     from ensemble_tagger.language.registry import language_codes
     from ensemble_tagger.web import server
@@ -53,6 +63,13 @@ def serve(
 
     token = server.required_token(host, token)
     with server.listen(host, port) as listener:
-        bench = Workbench(project, model, tags.split(), corpus=base, language=language, tagger=tagger)
-        typer.echo(f"Corrections go to {project}. Open this address; Ctrl-C stops the server.", err=True)
+        bench = Workbench(
+            project,
+            model_file(model) if model else None,
+            tags.split(),
+            corpus=base,
+            language=language,
+            tagger=tagger,
+        )
+        say(f"Corrections go to {project}. Open this address; Ctrl-C stops the server.")
         server.serve(bench, listener, token)

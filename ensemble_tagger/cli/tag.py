@@ -2,32 +2,31 @@
 
 import atexit
 import gc
-import io
-import sys
+import os
+import re
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, BinaryIO
+from typing import Annotated
 
 import typer
 
-from ensemble_tagger.cli.options import ColumnOption, EncodingOption, ScriptOption, StrictOption
-from ensemble_tagger.cli.terminal import printable
+from ensemble_tagger.cli.options import (
+    ColumnOption,
+    EncodingOption,
+    FilesArgument,
+    ModelArgument,
+    OutputOption,
+    SchedulerOption,
+    ScriptOption,
+    StrictOption,
+    input_files,
+)
+from ensemble_tagger.cli.terminal import say, standard_output
 from ensemble_tagger.errors import ConfigError
 
 app = typer.Typer()
 
-
-class _Terminal(io.BufferedWriter):
-    """Standard output with control characters spelled out, so that the text cannot command the terminal."""
-
-    def write(self, data: Any) -> int:
-        return super().write(printable(bytes(data).decode().replace("\r\n", "\n")).encode())
-
-
-def standard_output() -> BinaryIO:
-    if not sys.stdout.isatty():
-        return sys.stdout.buffer
-    return _Terminal(io.FileIO(sys.stdout.fileno(), "w", closefd=False))
+_WORDS_NOT_PATH = re.compile(r"[^ */\\]+ [^*/\\]+")
 
 
 def _collect_garbage_rarely(context: typer.Context) -> None:
@@ -40,19 +39,22 @@ def _collect_garbage_rarely(context: typer.Context) -> None:
 @app.command()
 def tag(
     context: typer.Context,
-    model: Annotated[Path, typer.Argument(help="A model file.", metavar="MODEL")],
-    files: Annotated[
-        list[str] | None,
-        typer.Argument(help="Files, folders or globs; standard input if omitted or -.", metavar="FILE"),
-    ] = None,
+    model: ModelArgument,
+    files: FilesArgument = None,
     to: Annotated[
-        str | None, typer.Option(help="The output's format. A corpus keeps its own; other text gives tsv.")
+        str | None,
+        typer.Option(
+            metavar="FORMAT",
+            help="The output's format, such as conllu, slash or xlsx. By default a corpus keeps its own, "
+            "and other text gives tsv.",
+        ),
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write this file instead of standard output.")
-    ] = None,
+    output: OutputOption = None,
     out_dir: Annotated[
-        Path | None, typer.Option(help="Write one file for each input, skipping those that are up to date.")
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Write one file for each input, skipping those that are up to date."
+        ),
     ] = None,
     in_place: Annotated[
         bool, typer.Option("--in-place", help="Replace each input, or let --output be an input.")
@@ -60,12 +62,14 @@ def tag(
     format: Annotated[
         str | None,
         typer.Option(
+            metavar="NAME",
             help="The input's format: text, lines (a sentence a line), tokens (the same, already cut into "
-            "words) or a corpus format. Text and corpora are recognised if omitted."
+            "words) or a corpus format. Text and corpora are recognised if omitted.",
         ),
     ] = None,
     lexicon: Annotated[
-        Path | None, typer.Option(help="A file of words, each followed by the tags that it may take.")
+        Path | None,
+        typer.Option(metavar="FILE", help="A file of words, each followed by the tags that it may take."),
     ] = None,
     keep_tags: Annotated[
         bool, typer.Option("--keep-tags", help="Keep the input's tags, and fill in only the missing ones.")
@@ -74,10 +78,7 @@ def tag(
         bool, typer.Option("--confidence", help="Add each tag's probability, and mark unknown words.")
     ] = False,
     script: ScriptOption = None,
-    scheduler: Annotated[
-        str | None,
-        typer.Option(help="Spread the files over this Dask scheduler's workers.", metavar="ADDRESS"),
-    ] = None,
+    scheduler: SchedulerOption = None,
     column: ColumnOption = None,
     encoding: EncodingOption = None,
     strict: StrictOption = False,
@@ -90,16 +91,22 @@ def tag(
         raise ConfigError("--in-place cannot go with --out-dir or --scheduler")
     if "-" in files and (out_dir or scheduler or (in_place and not output)):
         raise ConfigError("--out-dir, --in-place and --scheduler need files, not standard input")
-    if "-" in files and sys.stdin is None:
-        raise ConfigError("standard input is closed; name a file")
+    if output and output.is_dir():
+        raise ConfigError(f"{output} is a folder; to write files into it, give --out-dir")
+    if _WORDS_NOT_PATH.fullmatch(files[0]) and not os.path.exists(files[0]):  # noqa: PTH110 (it may be long)
+        piped = 'echo "A sentence." | ensemble-tagger tag MODEL'
+        raise ConfigError(f"there is no file {files[0]!r}. To tag a sentence: {piped}")
 
     _collect_garbage_rarely(context)
-    from ensemble_tagger.corpus.reading import corpus_files
+    from ensemble_tagger.cli.models import find_model
     from ensemble_tagger.experiment.streams import FileTagger
     from ensemble_tagger.files import FileOrStream, protect_inputs
 
+    found = find_model(model)
+    if (out_dir or scheduler) and not isinstance(found, Path):
+        raise ConfigError("--out-dir and --scheduler need a model file, not a language; `train` makes one")
     tagger = FileTagger(
-        model,
+        found,
         format=format,
         to=to,
         column=column,
@@ -114,9 +121,9 @@ def tag(
         from ensemble_tagger.experiment.many_files import tag_folder
 
         written, skipped = tag_folder(tagger, files, out_dir, scheduler)
-        print(f"{len(written):,} tagged, {len(skipped):,} already up to date", file=sys.stderr)
+        say(f"{len(written):,} tagged, {len(skipped):,} already up to date")
         return
-    inputs = corpus_files([sys.stdin.buffer if file == "-" else file for file in files])
+    inputs = input_files(files)
     target: FileOrStream = standard_output() if output is None or str(output) == "-" else output
     if in_place and not output:
         for file in inputs:

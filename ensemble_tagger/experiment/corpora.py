@@ -1,7 +1,6 @@
 """Reading the corpora that a config names."""
 
 import glob
-import hashlib
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -9,10 +8,12 @@ from typing import Any
 from ensemble_tagger.analysis.tables import Table
 from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.datasets import load_dataset
+from ensemble_tagger.corpus.reading import Files as Paths
 from ensemble_tagger.corpus.reading import SentenceReader, corpus_files, read_corpus
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.experiment.config import Data, Files, Reading, Source
-from ensemble_tagger.experiment.raw_text import raw_batches
+from ensemble_tagger.experiment.raw_text import sentence_batches
+from ensemble_tagger.experiment.streams import checksum, opened
 from ensemble_tagger.files import name_of
 from ensemble_tagger.language.language import NO_LANGUAGE, Language
 from ensemble_tagger.language.segmenter import Segmenter
@@ -33,10 +34,7 @@ class Corpora:
     resolved: dict[str, Any] = field(default_factory=dict)
 
     def checksums(self, language: Language) -> Table:
-        rows = []
-        for use, path in self.files:
-            with path.open("rb") as file:
-                rows.append((use, str(path), hashlib.file_digest(file, "sha256").hexdigest()))
+        rows = [(use, str(path), checksum(path)) for use, path in self.files]
         if language != NO_LANGUAGE:
             rows.append(("language", language.code, language.key))
         return Table("Data", ["use", "file", "sha256"], rows)
@@ -99,14 +97,14 @@ def read_corpora(document: YamlFile, data: Data, language: Language) -> Corpora:
     return corpora
 
 
-def read_raw(paths: list[Path], train: Corpus, language: Language, **options: Any) -> Corpus:
+def read_raw(paths: Paths, train: Corpus, language: Language, **options: Any) -> Corpus:
     """Untagged sentences. Running text is cut into sentences and words as `train` was."""
     segmenter = Segmenter.learn(train.words, language)
     words: list[list[str]] = []
-    for path in paths:
-        with path.open("rb") as stream:
+    for path in corpus_files(paths):
+        with opened(path) as stream:
             reader = SentenceReader(stream, for_tagging=True, **options)
-            batches = raw_batches(reader, stream, segmenter) if reader.is_raw else reader.batches()
+            batches = sentence_batches(reader, stream, segmenter)
             words += [sentence.words for batch in batches for sentence in batch if sentence.words]
     return Corpus(words, [[None] * len(sentence) for sentence in words])
 

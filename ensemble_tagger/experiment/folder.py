@@ -9,7 +9,10 @@ from pathlib import Path
 from ensemble_tagger.errors import DataError
 
 CONFIG_HEADER = "# Written by `ensemble-tagger run`, with every default filled in.\n"
+CONFIG = "config.yaml"
 METRICS = "metrics.json"
+MODEL = "model.etm"
+REPORT = "report.html"
 
 
 @contextlib.contextmanager
@@ -20,7 +23,7 @@ def results_folder(out: Path) -> Iterator[Path]:
     """
     with contextlib.ExitStack() as cleanup:
         with writing_to(out):
-            config = out / "config.yaml"
+            config = out / CONFIG
             if config.exists() and not config.read_bytes().startswith(CONFIG_HEADER.strip().encode()):
                 raise DataError(f"{config} would be replaced, but no run wrote it; choose another --out")
             cleanup.callback(_remove_if_empty, [each for each in (out, *out.parents) if not each.exists()])

@@ -20,7 +20,7 @@ from ensemble_tagger.corpus.reading import corpus_files
 from ensemble_tagger.errors import ConfigError, DataError
 from ensemble_tagger.experiment.cluster import use_cluster
 from ensemble_tagger.experiment.journal import Journal
-from ensemble_tagger.experiment.streams import FileTagger, Tagged, reading, suffix_of
+from ensemble_tagger.experiment.streams import FileTagger, Tagged, checksum, reading, suffix_of
 from ensemble_tagger.files import FileOrStream, FilePath
 from ensemble_tagger.progress import track
 from ensemble_tagger.taggers.base import Tagger
@@ -51,12 +51,7 @@ class _Job(NamedTuple):
                 options[name] = str(Path(options[name]).absolute())
         if isinstance(options["lexicon"], Mapping):
             options["lexicon"] = dict(options["lexicon"])
-        return cls(json.dumps(options, default=sorted), (__version__, *map(_digest, tagger.own_files)))
-
-
-def _digest(path: FilePath) -> str:
-    with reading(path), Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return cls(json.dumps(options, default=sorted), (__version__, *map(checksum, tagger.own_files)))
 
 
 @lru_cache(maxsize=1)
@@ -70,7 +65,8 @@ def tag_folder(
 ) -> FolderReport:
     """Tag each input into a file of its own under `folder`, unless that is up to date.
 
-    An input that cannot be tagged does not stop the others; it is named in a `DataError` at the end.
+    An output that was edited is never replaced. Neither that nor an input that cannot be tagged stops the
+    others; they are named in a `DataError` at the end.
     """
     folder = Path(folder)
     job = _Job.of(tagger)
@@ -78,7 +74,11 @@ def tag_folder(
     stamps = {name: _stamp(job, source) for name, source in sources.items()}
     journal = Journal(folder)
     due = [name for name in sources if not journal.has(name, stamps[name])]
-    failures = {}
+    failures = {
+        name: f"{folder / name} is out of date, but was edited; move or delete it to tag its input again"
+        for name in filter(journal.was_edited, due)
+    }
+    due = [name for name in due if name not in failures]
     if due:
         _ = _tagger_of(job).annotator  # a wrong model or lexicon is one mistake, not one for each file
         tasks = [delayed(_tag_one)(job, sources[name].absolute(), folder.absolute(), name) for name in due]
@@ -93,7 +93,7 @@ def tag_folder(
                     failures[name] = outcome
         _remove_drafts({(folder / name).parent for name in due})
     if failures:
-        messages = [failures[name] for name in due if name in failures][:_ERRORS_SHOWN]
+        messages = [failures[name] for name in sources if name in failures][:_ERRORS_SHOWN]
         raise DataError(
             "\n  ".join([f"{len(failures):,} of {len(sources):,} files were not tagged:", *messages])
         )

@@ -14,7 +14,14 @@ _BATCH_CHARACTERS = 250_000
 PAUSE_SECONDS = 0.25
 
 
-def raw_batches(reader: SentenceReader, stream: BinaryIO, segmenter: Segmenter) -> Iterator[list[Sentence]]:
+def sentence_batches(
+    reader: SentenceReader, stream: BinaryIO, segmenter: Segmenter
+) -> Iterator[list[Sentence]]:
+    """The sentences of a corpus as they stand, or those that the segmenter finds in raw text."""
+    return _raw_batches(reader, stream, segmenter) if reader.is_raw else reader.batches()
+
+
+def _raw_batches(reader: SentenceReader, stream: BinaryIO, segmenter: Segmenter) -> Iterator[list[Sentence]]:
     """Untagged sentences, in lists of a bounded size or of all that a waiting sender has sent."""
     cutter = _BlockCutter(reader, segmenter)
     batch: list[Sentence] = []

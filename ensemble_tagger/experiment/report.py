@@ -10,7 +10,9 @@ from ensemble_tagger.analysis.comparison import Comparison, LearningCurve
 from ensemble_tagger.analysis.metrics import Evaluation
 from ensemble_tagger.analysis.tables import Table, printable
 from ensemble_tagger.experiment import charts
+from ensemble_tagger.experiment.folder import CONFIG, REPORT
 from ensemble_tagger.experiment.results import Run
+from ensemble_tagger.progress import track
 from ensemble_tagger.taggers.base import Tagger
 
 _RULES_SHOWN = 15
@@ -37,8 +39,8 @@ class _Part:
 def report_files(run: Run) -> dict[str, str]:
     """The text of `report.html` and of each file that it offers for download, by name."""
     parts: list[_Part] = []
-    files = {"config.yaml": run.config}
-    for name, comparison in run.results.items():
+    files = {CONFIG: run.config}
+    for name, comparison in track(run.results.items(), "Drawing the report", len(run.results)):
         folder = regex.sub(r"[^\w-]+", "-", name.lower())[:40]
         while not folder or any(folder == other.folder for other in parts):
             folder += "_"
@@ -60,7 +62,7 @@ def report_files(run: Run) -> dict[str, str]:
     page = environment.get_template("report.html").render(
         run=run, parts=parts, files=files, rules=rules, kinds=_KINDS, tags_charted=charts.TAGS_CHARTED
     )
-    return {**files, "report.html": page.lstrip()}
+    return {**files, REPORT: page.lstrip()}
 
 
 def _part(name: str, folder: str, comparison: Comparison, curve: LearningCurve | None) -> _Part:

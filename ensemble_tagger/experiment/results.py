@@ -67,12 +67,13 @@ class Run:
     def to_records(self) -> list[dict[str, Any]]:
         return [{"set": name, **row} for name, result in self.results.items() for row in result.to_records()]
 
-    def _tables(self) -> list[Table]:
+    def summaries(self) -> list[Table]:
+        """The taggers' scores on each test set."""
         summaries = {name: result.tables["comparison"] for name, result in self.results.items()}
         return [replace(table, title=f"{name}: {table.title}") for name, table in summaries.items()]
 
     def __repr__(self) -> str:
-        return "\n\n".join(map(repr, self._tables()))
+        return "\n\n".join(map(repr, self.summaries()))
 
     def _repr_html_(self) -> str:
-        return "<br>".join(table._repr_html_() for table in self._tables())
+        return "<br>".join(table._repr_html_() for table in self.summaries())

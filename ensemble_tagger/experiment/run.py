@@ -13,11 +13,18 @@ from ensemble_tagger.analysis.comparison import Comparison, LearningCurve
 from ensemble_tagger.analysis.tasks import find_task
 from ensemble_tagger.analysis.validation import Trial, all_but
 from ensemble_tagger.corpus.check import overlap
-from ensemble_tagger.errors import DataError, DataWarning
+from ensemble_tagger.errors import ConfigError, DataError, DataWarning
 from ensemble_tagger.experiment.cluster import use_cluster
 from ensemble_tagger.experiment.config import RunConfig
 from ensemble_tagger.experiment.corpora import CROSS_VALIDATION, read_corpora
-from ensemble_tagger.experiment.folder import CONFIG_HEADER, METRICS, results_folder, writing_to
+from ensemble_tagger.experiment.folder import (
+    CONFIG,
+    CONFIG_HEADER,
+    METRICS,
+    MODEL,
+    results_folder,
+    writing_to,
+)
 from ensemble_tagger.experiment.models import anchored_language, make_models, resolved_spec
 from ensemble_tagger.experiment.results import Run
 from ensemble_tagger.files import FilePath, protect_inputs
@@ -41,10 +48,10 @@ def run(config: FilePath, out: FilePath | None = None, *, scheduler: str | None 
             return experiment.run()
         from ensemble_tagger.experiment.report import report_files
 
-        protect_inputs(Path(out, "config.yaml"), [config])
+        protect_inputs(Path(out, CONFIG), [config])
         with results_folder(Path(out)) as draft:  # opened first, so that no training is lost to a bad path
             result = experiment.run()
-            result.model.save(draft / "model.etm")
+            result.model.save(draft / MODEL)
             files = report_files(result)
             metrics = {**result.to_dict(), "files": sorted(files)}
             files[METRICS] = json.dumps(metrics, ensure_ascii=False, indent=2) + "\n"
@@ -59,8 +66,14 @@ class Experiment:
     """A config that has been checked, with its corpora read and its taggers made."""
 
     def __init__(self, path: FilePath) -> None:
-        self.document = document = YamlFile(path)
-        self.config = config = document.validate(RunConfig)
+        try:
+            self.document = document = YamlFile(path)
+            self.config = config = document.validate(RunConfig)
+        except ConfigError as error:
+            if Path(path).suffix.lower() in (".yaml", ".yml") or not Path(path).is_file():
+                raise
+            hint = "A run needs a YAML config. If this is a corpus, `ensemble-tagger init` writes one for it."
+            raise ConfigError(f"{error}\n{hint}") from error
         with document.blame("task"):
             task = find_task(config.task)
         language = anchored_language(config.model_dump()["language"], document.path.parent)
@@ -145,7 +158,9 @@ class Experiment:
         train = self.corpora.train
         language = f" of {self.language.name}" if self.shared["language"] else ""
         size = f"{len(train):,} sentences ({train.token_count:,} tokens)"
-        return f"{', '.join(self.trial.models)}, trained on {size}{language}."
+        names = [path.name for use, path in self.corpora.files if use == "train"]
+        source = f", from {names[0]}" if len(names) == 1 else ""
+        return f"{', '.join(self.trial.models)}, trained on {size}{language}{source}."
 
     def _resolved(self) -> str:
         specs = [

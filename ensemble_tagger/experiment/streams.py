@@ -1,6 +1,7 @@
 """Tagging files and streams, in order and in constant memory."""
 
 import gzip
+import hashlib
 import os
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
@@ -18,7 +19,7 @@ from ensemble_tagger.corpus.writing import SentenceWriter
 from ensemble_tagger.errors import ConfigError, DataError
 from ensemble_tagger.experiment.annotator import Annotator
 from ensemble_tagger.experiment.lexicon_file import read_lexicon
-from ensemble_tagger.experiment.raw_text import raw_batches
+from ensemble_tagger.experiment.raw_text import sentence_batches
 from ensemble_tagger.files import FileOrStream, FilePath, atomic_write, name_of, protect_inputs
 from ensemble_tagger.progress import track
 from ensemble_tagger.taggers.base import Tagger
@@ -105,13 +106,11 @@ class FileTagger:
     def untagged(self, file: FileOrStream, flaws: Flaws) -> Iterator[Tagged]:
         """The same batches, as they stand in the input."""
         annotator, position = self.annotator, 0
-        with _opened(file) as stream:
+        with opened(file) as stream:
             reader = SentenceReader(
                 stream, self.format, self.column, self.encoding, for_tagging=True, flaws=flaws
             )
-            for batch in (
-                raw_batches(reader, stream, annotator.segmenter) if reader.is_raw else reader.batches()
-            ):
+            for batch in sentence_batches(reader, stream, annotator.segmenter):
                 before, position = position, stream.tell() if stream.seekable() else 0
                 yield Tagged(batch, reader.name, reader.format, position - before)
 
@@ -123,7 +122,7 @@ class FileTagger:
         overwrite_input: bool = False,
     ) -> None:
         """Write what `read` gives for these inputs."""
-        size = sum(map(size_of, inputs))
+        size = sum(map(_size_of, inputs))
         with ExitStack() as stack:
             stream: Any = output
             if isinstance(output, str | os.PathLike):
@@ -167,7 +166,7 @@ def suffix_of(name: str) -> str:
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
-def size_of(file: FileOrStream) -> int:
+def _size_of(file: FileOrStream) -> int:
     """A file's size, or 0 for a pipe. It also finds a missing file before hours are spent on others."""
     if isinstance(file, str | os.PathLike):
         with reading(file):
@@ -191,7 +190,7 @@ def reading(path: FilePath) -> Iterator[None]:
 
 
 @contextmanager
-def _opened(file: FileOrStream) -> Iterator[BinaryIO]:
+def opened(file: FileOrStream) -> Iterator[BinaryIO]:
     if not isinstance(file, str | os.PathLike):
         yield file
         return
@@ -199,6 +198,11 @@ def _opened(file: FileOrStream) -> Iterator[BinaryIO]:
         stream = Path(file).open("rb")  # noqa: SIM115
     with stream:
         yield stream
+
+
+def checksum(path: FilePath) -> str:
+    with reading(path), Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _with_bar(batches: Iterable[Tagged], size: int) -> Generator[Tagged, None, None]:

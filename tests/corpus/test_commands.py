@@ -45,9 +45,9 @@ def test_check_describes_and_places_problems(saved):
     for expected in [
         "train slash 23 46",
         "test tsv 1 2",
-        "NOUN 23 47.9%",
+        "NOUN 23 47.92",
         "runs 23 NOUN VERB verb",
-        "1 tag 22 24 50.0% 3 tags 1 23 47.9%",
+        "1 22 24 50.00 3 1 23 47.92",
         "glued token: 1 train:23",
         r"untagged token: 1 train:23: '\x1b[2J'",
         "train:21: 'NUON' on 'cat' may be 'NOUN'",
@@ -97,3 +97,8 @@ def test_an_interrupt_is_quiet_and_leaves_nothing(tmp_path, number):
         process.send_signal(number)
         _, errors = process.communicate()
     assert (process.returncode, errors, list(tmp_path.iterdir())) == (128 + number, b"", [])
+
+
+def test_check_finds_a_choice_left_open(saved):
+    corpus = saved("a\tNOUN\nb\tADV\n\n" * 2 + "c\tNOUN/ADV\n")
+    assert "'NOUN/ADV' on 'c' may be 'NOUN'" in " ".join(run("check", corpus).stdout.split())

@@ -14,10 +14,10 @@ def command(tmp_path, root, monkeypatch):
     """Runs a command line in a copy of the sample's folder, and gives what it printed."""
     monkeypatch.chdir(shutil.copytree(root / "configs" / "sample", tmp_path / "sample"))
 
-    def run(line, *more, status=0):
+    def run(line, *more, status=0, stderr=False):
         result = CliRunner().invoke(app, [*line.split(), *map(str, more)], catch_exceptions=False)
         assert result.exit_code == status, result.output
-        return result.stderr if status else result.stdout
+        return result.stderr if status or stderr else result.stdout
 
     return run
 
@@ -63,14 +63,73 @@ def test_init_writes_a_config_that_runs(command):
     awkward = Path("test.txt").rename("no: #1 [ఇల్లు].txt")
     command("init", awkward)
     assert command("run config.yaml").startswith("cross-validation: Scores on 50 sentences")
-    assert Path("runs/config/report.html").is_file()
+    assert f"from {awkward}." in Path("runs/config/report.html").read_text(encoding="utf-8")
     assert "already exists" in command("init train.txt", status=2)
+
+
+def test_train_replaces_a_model_under_any_name_and_takes_a_folder_of_raw_text(command):
+    Path("texts").mkdir()
+    Path("texts/a.txt").write_text("The dog sleeps.")
+    command("train test.txt -o model --tagger ngram")
+    command("train test.txt -o model --tagger baum_welch --raw texts")
+    assert isinstance(et.load("model"), et.BaumWelchTagger)
+
+
+def test_scores_come_with_the_note_that_explains_them(command, sample_model):
+    assert "bootstrap" in command("evaluate", sample_model, "test.txt")
+
+
+def test_scoring_on_the_training_corpus_is_warned_of(command, sample_model):
+    assert "trained on every word" in command("evaluate", sample_model, "train.txt", stderr=True)
+    assert "trained on every word" in command("compare train.txt", sample_model, stderr=True)
+    assert command("evaluate", sample_model, "test.txt", stderr=True) == ""
+
+
+def test_a_runs_folder_stands_for_its_model(command, sample_model):
+    Path("run").mkdir()
+    Path("run/model.etm").write_bytes(sample_model.read_bytes())
+    for line in ("tag {} test.txt", "evaluate {} test.txt --json", "review {} test.txt", "explain {} Go"):
+        assert command(line.format("run")).replace('"run', '"model') == command(
+            line.format("run/model.etm")
+        ).replace('"run', '"model')
+
+
+def test_a_language_is_scored_and_tags_with_its_rules_alone(command, language_folder):
+    folder = language_folder("tagsets: {own: {D: {upos: DET}, N: {upos: NOUN}}}\nguess: [N]", lexicon="the D")
+    Path("upos.txt").write_text("the/DET dog/NOUN barks/VERB well/ADV\n")
+    assert json.loads(command("evaluate --json", folder, "upos.txt"))["accuracy"] == 0.5
+    assert command("tag", folder, "upos.txt") == "the/D dog/N barks/N well/N\n"
+    assert "`train` makes one" in command("tag --out-dir out", folder, "upos.txt", status=2)
+
+
+def test_text_and_file_names_are_told_apart(command, sample_model):
+    assert "To tag a sentence" in command("tag", sample_model, "Is it here?", status=2)
+    assert "is not read" in command("explain", sample_model, "test.txt", stderr=True)
+
+
+def test_json_keeps_words_readable_and_controls_escaped(command, sample_model):
+    printed = command("explain --json", sample_model, "ఇల్లు a\x9bb")
+    assert "ఇల్లు" in printed
+    assert "\x9b" not in printed
+    assert json.loads(printed)[0][0]["word"] == "ఇల్లు"
+
+
+def test_a_search_that_finds_nothing_says_so(command):
+    assert "Nothing matches" in command("search /NN train.txt", stderr=True)
+    assert command("search /NOUN train.txt", stderr=True) == ""
 
 
 @pytest.mark.parametrize(
     ("line", "message"),
     [
         ("train train.txt -o train.txt", "also an input"),
+        ("train train.txt -o test.txt", "exists and is not a model"),
+        ("evaluate test.txt m.etm", "in the right order"),
+        ("compare a.etm b.etm test.txt", "in the right order"),
+        ("tag test.txt m.etm", "in the right order"),
+        ("tag . test.txt", "holds neither a run's model.etm nor a language.yaml"),
+        ("tag m.etm test.txt -o .", "give --out-dir"),
+        ("run train.txt", "`ensemble-tagger init` writes one"),
         ("train train.txt -o nowhere/m.etm", "a folder that exists"),
         ("train train.txt -o m.etm --tagger crff", "Did you mean 'crf'"),
         ("evaluate missing.etm test.txt", "cannot open the model"),

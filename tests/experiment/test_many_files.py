@@ -71,6 +71,20 @@ def test_a_second_run_does_only_what_is_missing_or_out_of_date(sample_tagger, sa
     assert redone() == everything
 
 
+def test_an_output_corrected_by_hand_outlives_a_new_model(sample_model, sample_train, texts, tmp_path):
+    out, retrained = tmp_path / "out", tmp_path / "hmm.etm"
+    et.make_tagger("hmm").fit(sample_train).save(retrained)
+    tag(sample_model, texts, "--out-dir", out)
+    (out / "a.txt").write_text("Corrected\tVERB\n")
+    assert tag(sample_model, texts, "--out-dir", out).stderr == "0 tagged, 3 already up to date\n"
+    for _ in range(2):
+        result = tag(retrained, texts, "--out-dir", out)
+        assert (result.exit_code, contents(out)["a.txt"]) == (2, "Corrected\tVERB\n")
+        assert "a.txt is out of date, but was edited" in result.stderr
+    (out / "a.txt").unlink()
+    assert tag(retrained, texts, "--out-dir", out).stderr == "1 tagged, 2 already up to date\n"
+
+
 def test_a_bad_file_is_reported_and_does_not_stop_the_others(sample_model, texts, tmp_path):
     (texts / "a.txt").write_bytes(b"Fine.\n\xff")
     result = tag(sample_model, texts, "--out-dir", tmp_path / "out")

@@ -1,0 +1,53 @@
+"""What a MODEL argument may name: a model file, a run's folder, or a language for its rules alone."""
+
+import zipfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ensemble_tagger.errors import ModelError
+from ensemble_tagger.experiment.folder import MODEL
+from ensemble_tagger.language.folder import SETTINGS_FILE
+from ensemble_tagger.language.registry import language_codes, load_language
+from ensemble_tagger.taggers.base import Tagger
+from ensemble_tagger.taggers.model_file import load
+
+
+def is_model_file(path: Path) -> bool:
+    """Whether it is meant as one; it may still be missing or damaged."""
+    if path.is_file() and path.suffix != ".etm":
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+            return "model.json" in archive.namelist()
+    return path.suffix == ".etm"
+
+
+def model_file(name: str) -> Path:
+    path = Path(name)
+    return path / MODEL if (path / MODEL).is_file() else path
+
+
+def names_language(name: str) -> bool:
+    path = model_file(name)
+    if not path.exists():
+        return name in language_codes()
+    return path.name == SETTINGS_FILE or (path / SETTINGS_FILE).is_file()
+
+
+def find_model(name: str, gold_tags: Sequence[str | None] = ()) -> Path | Tagger:
+    """The model's file, or a language's rules, which answer in the tagset of any `gold_tags`."""
+    if names_language(name):
+        from ensemble_tagger.taggers.rules import RuleTagger
+
+        language = load_language(name)
+        tagset = language.tagsets.closest(gold_tags) if gold_tags else None
+        return RuleTagger(language=language, tagset=tagset).fit([], [])
+    path = model_file(name)
+    if path.is_dir():
+        raise ModelError(f"the folder {name} holds neither a run's {MODEL} nor a {SETTINGS_FILE}")
+    return path
+
+
+def open_model(name: str, script: str | None = None, gold_tags: Sequence[str | None] = ()) -> Tagger:
+    found = find_model(name, gold_tags)
+    tagger = found if isinstance(found, Tagger) else load(found)
+    return tagger.with_script(script) if script else tagger
