@@ -41,13 +41,14 @@ tagsets:
 normalise:
   # Bengali keyboards lack the two Assamese letters, and give their look-alikes.
   র: ৰ
-  ৱ: ব
+  োবা: োৱা         # ব is a letter of its own, so it is read as ৱ only in the endings where that is the rule
+  ুবা: ুৱা
   "ব\u09BC": ৰ     # the Bengali ra, typed as ba with a dot
   অা: আ
   ৷: ।             # a currency sign that looks like the danda
-  "\u0981": ""     # candrabindu is often left out: কৰোঁ = কৰো
-  /ত্$/: ৎ
-  /['’ʼ‘](?<=[অক-হ়].)/: ""   # so is the apostrophe that marks a close o: হ'ল = হল
+  # The apostrophe marks a close o. It tells words apart, as in ক'লা "black" and কলা "art", so it stays.
+  # The lists give both ' and ’: merging the two made trained models worse on the AsPoS development data.
+  ʼ: ’
 
 abbreviations: [ড., ডা., মো., প্ৰা., লি., কি.মি., ছে.মি., কি.গ্ৰা., খ্ৰী., খ্ৰী.পূ., নং.]
 

@@ -44,8 +44,13 @@ def test_suffixes_lead_back_to_the_stem(analyse, stem, forms):
         assert et.load_language("as").fold(stem) in analyse("as", form).parts, form
 
 
-@pytest.mark.parametrize(
-    "spellings", [("ঘৰ", "ঘর"), ("ছোৱালী", "ছোবালী"), ("হ'ল", "হ’ল", "হল"), ("কৰোঁ", "করো"), ("।", "\u09f7")]
-)
+@pytest.mark.parametrize("spellings", [("ঘৰ", "ঘর"), ("ছোৱালী", "ছোবালী"), ("হʼল", "হ’ল"), ("।", "\u09f7")])
 def test_look_alike_spellings_are_one_word(spellings):
     assert len(set(map(et.load_language("as").normalise, spellings))) == 1
+
+
+def test_the_apostrophe_tells_words_apart_but_verbs_may_omit_it(retag):
+    sentence = "ক'লা/JJ মেকুৰীটো/N_NN ডাঙৰ/JJ হল/V_VM ।/RD_PUNC"
+    assert retag("as", sentence) == sentence
+    assert retag("as", "ক’লা হ’ল") == "ক’লা/JJ হ’ল/V_VM"
+    assert retag("as", "কলা ভাল") == "কলা/N_NN ভাল/JJ"
