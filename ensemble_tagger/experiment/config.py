@@ -1,5 +1,6 @@
 """What a run's YAML file may say. A tagger's own options are declared by its backend, not here."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, PositiveInt, Tag, model_validator
@@ -75,6 +76,8 @@ class Data(Reading):
             raise ValueError("give either 'dataset' or 'train', not both")
         if not (self.dataset or self.train or (self.test and not self.cv)):
             raise ValueError("'train' (or 'dataset') is missing")
+        if isinstance(self.test, str) and re.fullmatch(r"0?\.\d+|\d+ ?%", self.test):
+            raise ValueError("'test' names a file, not a share. To hold out parts of train, write 'cv: 5'")
         return self
 
 

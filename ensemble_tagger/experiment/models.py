@@ -18,6 +18,9 @@ def make_models(
     document: YamlFile, config: RunConfig, task: Task, shared: Mapping[str, Any]
 ) -> dict[str, Tagger]:
     """`tagger` and those of `compare`, by name. Each takes the `shared` options that it leaves unset."""
+    if isinstance(config.tagger, list):
+        message = "'tagger' is one model. List more under 'compare', or as the 'members' of 'type: stacking'"
+        raise document.error(("tagger",), message)
     specs: dict[KeyPath, Any] = {("tagger",): config.tagger}
     specs |= {("compare", position): spec for position, spec in enumerate(config.compare)}
     models: dict[str, Tagger] = {}

@@ -1,9 +1,11 @@
 """A first config for a corpus."""
 
-import json
+import math
 import os
 from pathlib import Path
 from typing import Any
+
+import yaml
 
 from ensemble_tagger.analysis.validation import split_folds
 from ensemble_tagger.corpus.reading import read_corpus
@@ -60,7 +62,7 @@ def init_config(
 
     def relative(file: FilePath) -> str:
         absolute = Path(file).resolve()
-        return _quoted(
+        return _as_yaml(
             (absolute.relative_to(folder) if absolute.is_relative_to(folder) else absolute).as_posix()
         )
 
@@ -71,7 +73,7 @@ def init_config(
     else:
         split_folds(train, 5)
     if language:
-        language = _quoted(language) if language in language_codes() else relative(language)
+        language = _as_yaml(language) if language in language_codes() else relative(language)
     text = _TEMPLATE.format(
         codes=", ".join(language_codes()),
         language=f"language: {language}" if language else "# language: te",
@@ -79,13 +81,14 @@ def init_config(
         tokens=train.token_count,
         tags=len({tag for tags in train.tags for tag in tags} - {None}),
         train=relative(corpus),
-        reading="".join(f"  {option}: {_quoted(value)}\n" for option, value in reading.items() if value),
+        reading="".join(f"  {option}: {_as_yaml(value)}\n" for option, value in reading.items() if value),
         test=f"test: {relative(test)}" if test else "# test: test.txt",
         cv="# cv: 5" if test else "cv: 5",
     )
     with atomic_write(path) as file:
-        file.write(text.encode(errors="backslashreplace"))
+        file.write(text.encode())
 
 
-def _quoted(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+def _as_yaml(value: object) -> str:
+    """Quoted only where it must be: a Windows path that is typed between double quotes does not read."""
+    return yaml.safe_dump(value, allow_unicode=True, width=math.inf).removesuffix("...\n").strip()

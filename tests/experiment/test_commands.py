@@ -67,6 +67,18 @@ def test_init_writes_a_config_that_runs(command):
     assert "already exists" in command("init train.txt", status=2)
 
 
+def test_a_windows_path_typed_into_the_starter_config_is_read_as_typed(command):
+    command("init train.txt")
+    config = Path("config.yaml")
+    config.write_text(config.read_text().replace("train.txt", r"Users\new.txt"))
+    assert r"Users\new.txt: No such file" in command("run config.yaml", status=2)
+
+
+def test_a_share_given_for_the_test_set_is_pointed_to_cross_validation(command):
+    Path("run.yaml").write_text("data: {train: train.txt, test: 0.2}")
+    assert "write 'cv: 5'" in command("run run.yaml", status=2)
+
+
 def test_train_replaces_a_model_under_any_name_and_takes_a_folder_of_raw_text(command):
     Path("texts").mkdir()
     Path("texts/a.txt").write_text("The dog sleeps.")

@@ -152,7 +152,7 @@ def test_wx_notation_and_telugu_script_are_the_same_words(config, text):
         (DATA + "tagger:\n type: voting\n members:\n - type: hmm\n   ordr: 2", "line 6: .* mean 'order'"),
         (DATA + "compare:\n- hmm\n- type: hmm\n  order: 9", "line 5: option 'order' cannot be 9"),
         (DATA + "compare:\n- {type: hmm, name: default}", "line 3: a tagger cannot be named 'default'"),
-        (DATA + "tagger: [hmm, crf]", "line 2: a tagger is given by its name"),
+        (DATA + "tagger: [hmm, crf]", "line 2: 'tagger' is one model"),
         (DATA + "language: tee", "line 2: unknown language 'tee'. Did you mean 'te'"),
         (DATA + "tagger:\n  type: hmm\n  language: tee", "line 4: unknown language 'tee'"),
         (DATA + "script: wx", "line 2: .*needs a language"),
