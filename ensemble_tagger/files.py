@@ -22,6 +22,7 @@ FilePath = str | os.PathLike[str]
 FileOrStream = FilePath | BinaryIO
 
 _CHUNK_BYTES = 1 << 16
+_ENCODING_ADVICE = "Name the file's encoding with --encoding, or save it as UTF-8."
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -43,9 +44,10 @@ def read_chunks(source: FileOrStream) -> Iterator[bytes]:
             elif not hasattr(stream, "peek"):
                 stream = io.BufferedReader(stream)
                 stack.callback(stream.detach)  # the caller's stream stays open
-            if stream.peek(2).startswith(_GZIP_MAGIC):
+            start = stream.peek(2)
+            if start.startswith(_GZIP_MAGIC):
                 yield from _unpack(stream)
-            else:
+            elif start:  # a terminal says only once that its input has ended
                 yield from iter(lambda: stream.read1(_CHUNK_BYTES), b"")
     except (OSError, EOFError, zlib.error) as error:
         raise DataError(f"cannot read {name_of(source)}: {_reason(error)}") from error
@@ -73,10 +75,11 @@ def _unpack(stream: BinaryIO) -> Iterator[bytes]:
             yield chunk
 
 
-def split_lines(chunks: Iterable[bytes], name: str, encoding: str | None = None) -> Iterator[list[str]]:
+def decode_lines(
+    chunks: Iterable[bytes], name: str, encoding: str | None = None, advice: str = _ENCODING_ADVICE
+) -> Iterator[list[str]]:
     """Decode chunks, and yield the lines that each completes, with their line ends."""
     decoder = webencodings.IncrementalDecoder(_codec(encoding or "utf-8"), errors="strict")
-    advice = "Name the file's encoding with --encoding, or save it as UTF-8."
     unfinished: list[str] = []
     unfinished_size = offset = lines_done = 0
     for chunk in chain(chunks, [b""]):
@@ -131,8 +134,23 @@ def _codec(encoding: str) -> Any:
 
 def read_lines(source: FileOrStream, encoding: str | None = None, keep_ends: bool = False) -> Iterator[str]:
     """Yield the lines of a file or binary stream, each as soon as it has arrived."""
-    for lines in split_lines(read_chunks(source), name_of(source), encoding):
+    for lines in decode_lines(read_chunks(source), name_of(source), encoding):
         yield from lines if keep_ends else [line.rstrip("\r\n") for line in lines]
+
+
+def read_text(source: FileOrStream, room: int) -> str:
+    """The text of a file whose encoding no option names, each line ending in a newline.
+
+    Reading stops once there are more than `room` characters, which is for the caller to refuse.
+    """
+    text = io.StringIO()
+    for line in chain.from_iterable(
+        decode_lines(read_chunks(source), name_of(source), None, "Save it as UTF-8.")
+    ):
+        text.write(line.rstrip("\r\n") + "\n")
+        if text.tell() > room:
+            break
+    return text.getvalue()
 
 
 @contextmanager
@@ -145,6 +163,8 @@ def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
                 yield stream
             return
         target = Path(os.path.realpath(target))
+        if target.exists() and not os.access(target, os.W_OK):  # renaming would succeed all the same
+            raise PermissionError("it is read-only")
         draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
         try:
             with draft.open("xb") as stream:

@@ -14,7 +14,7 @@ from pydantic_core import ErrorDetails
 
 from ensemble_tagger import limits
 from ensemble_tagger.errors import ConfigError, DataError, EnsembleTaggerError, unknown_name
-from ensemble_tagger.files import read_lines
+from ensemble_tagger.files import read_text
 
 Model = TypeVar("Model", bound=BaseModel)
 KeyPath = tuple[str | int, ...]
@@ -92,18 +92,13 @@ class YamlFile:
         return self.error_type(f"{self.path}, line {line}: {message}")
 
     def _read(self) -> str:
-        lines, size = [], 0
         try:
-            for line in read_lines(self.path):
-                lines.append(line + "\n")
-                size += len(line) + 1
-                if size > limits.MAX_YAML_CHARACTERS:
-                    break
-        except DataError as error:  # no option names a YAML file's encoding
-            raise self.error_type(re.sub("Name the file's .*", "Save it as UTF-8.", str(error))) from error
-        if size > limits.MAX_YAML_CHARACTERS:
-            raise self._error_at(len(lines), f"YAML may hold {limits.MAX_YAML_CHARACTERS:,} characters")
-        return "".join(lines)
+            text = read_text(self.path, limits.MAX_YAML_CHARACTERS)
+        except DataError as error:
+            raise self.error_type(str(error)) from error
+        if len(text) > limits.MAX_YAML_CHARACTERS:
+            raise self._error_at(text.count("\n"), f"YAML may hold {limits.MAX_YAML_CHARACTERS:,} characters")
+        return text
 
     def _compose(self, text: str) -> yaml.Node | None:
         try:

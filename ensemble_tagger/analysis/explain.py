@@ -34,7 +34,7 @@ class ExplainedWord:
 def explain(tagger: Tagger, text: str | Sentences) -> list[list[ExplainedWord]]:
     """Explain raw text, or sentences of words. `dataclasses.asdict` turns each word into JSON values."""
     if isinstance(text, str):
-        text = [[word for word, _, _ in sentence] for sentence in tagger.inventory.segmenter.split(text)]
+        text = tagger.inventory.segmenter.words(text)
     return [_explain_sentence(tagger, Batch.encode([sentence])) for sentence in as_sentences(text)]
 
 

@@ -25,7 +25,7 @@ class RankedSentence(NamedTuple):
 def review(tagger: Tagger, text: str | Sequence[Sequence[str]]) -> list[RankedSentence]:
     """Tag raw text, or sentences of words, and put first those whose correction would teach the most."""
     if isinstance(text, str):
-        text = [[word for word, _, _ in spans] for spans in tagger.inventory.segmenter.split(text)]
+        text = tagger.inventory.segmenter.words(text)
     sentences: Any = as_sentences(getattr(text, "words", text))
     found = tagger.annotate(sentences)
     columns = zip(priorities(sentences, found.confidences), sentences, *found, strict=True)

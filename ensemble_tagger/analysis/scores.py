@@ -154,7 +154,7 @@ def paired_test(first: Scores, second: Scores) -> Difference:
     This is approximate randomisation: if the two were equally good, swapping their answers on any
     sentences would give as large a difference as often as not.
     """
-    if first.main != second.main or list(map(len, first.words)) != list(map(len, second.words)):
+    if first.main != second.main or list(map(list, first.words)) != list(map(list, second.words)):
         raise DataError("a paired test needs two evaluations of the same sentences")
     ours, theirs = first.ratios[first.main], second.ratios[first.main]
     observed = first.score - second.score

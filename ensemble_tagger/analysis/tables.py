@@ -10,6 +10,8 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from ensemble_tagger.corpus.cells import as_text_cell
+
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _LATEX = str.maketrans(
     {mark: "\\" + mark for mark in "&%$#_{}"}
@@ -40,8 +42,10 @@ class Table:
 
     def to_csv(self) -> str:
         """Unrounded values. Text that a spreadsheet would run as a formula gets an apostrophe."""
+        rows = [self.columns, *self.rows]
+        cells = ([as_text_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
         output = io.StringIO()
-        csv.writer(output).writerows(map(_inert, row) for row in [self.columns, *self.rows])
+        csv.writer(output).writerows(cells)
         return output.getvalue()
 
     def to_latex(self) -> str:
@@ -120,8 +124,3 @@ def _show(value: str | int | float | None, plain: bool) -> str:
 
 def _as_latex(text: str) -> str:
     return re.sub("-(?=-)", "-{}", text.translate(_LATEX))  # or a tag's -- would become one dash
-
-
-def _inert(value: object) -> object:
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value

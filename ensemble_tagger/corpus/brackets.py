@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ensemble_tagger.corpus import shapes
+from ensemble_tagger.corpus.cells import BREAKS_TOKEN, cells_from_tags, checked, tags_from_cells
 from ensemble_tagger.corpus.chunks import OUTSIDE, grouped
 from ensemble_tagger.corpus.flaws import excerpt
 from ensemble_tagger.corpus.sentence import Origin, Sentence
@@ -41,17 +42,15 @@ def read(source: Source, format: str) -> Iterator[Sentence]:
         if label != OUTSIDE:
             raise source.error(number, "a chunk is not closed: its ] must stand between spaces")
         origin = Origin(source.name, format, [number] * len(words))
-        yield Sentence(
-            words, shapes.tags_from_cells(tags), chunks if "]" in line.split() else None, origin=origin
-        )
+        yield Sentence(words, tags_from_cells(tags), chunks if "]" in line.split() else None, origin=origin)
 
 
 def write(sentence: Sentence, number: int, column: str | None, format: str) -> str:
-    words = shapes.checked(sentence, sentence.words, shapes.BREAKS_TOKEN)
-    tags = shapes.cells_from_tags(sentence, _BREAKS_LABEL)
+    words = checked(sentence, sentence.words, BREAKS_TOKEN)
+    tags = cells_from_tags(sentence, _BREAKS_LABEL)
     items = []
     for kind, positions in grouped(
-        shapes.checked(sentence, sentence.chunks or [OUTSIDE] * len(words), _BREAKS_LABEL)
+        checked(sentence, sentence.chunks or [OUTSIDE] * len(words), _BREAKS_LABEL)
     ):
         inside = " ".join(f"{words[at]}/{tags[at]}" for at in positions)
         items.append(f"[{kind} {inside} ]" if kind else inside)

@@ -19,6 +19,7 @@ OVERLAP = "overlap with another file"
 # A slip is seen at most so often, and the tag that was meant at least so many times more often.
 _RESPELLING = 10, 2  # it differs only in case or stray punctuation
 _MISSPELLING = 4, 10
+_ALTERNATIVES = regex.compile(r"\s*[/,;]\s*|\s+")
 _STRAY_MARKS = regex.compile(r"^\W+|\W+$")
 
 
@@ -103,6 +104,9 @@ def _near_misses(counts: Counter[str]) -> dict[str, str]:
             rare, times_commoner = _RESPELLING if other.casefold() == bare else _MISSPELLING
             if count <= rare and counts[other] >= count * times_commoner:
                 found[tag] = other
+        parts = _ALTERNATIVES.split(tag)
+        if len(parts) > 1 and count <= _MISSPELLING[0] and all(counts[part] > count for part in parts):
+            found.setdefault(tag, parts[0])  # the annotator could not choose
     return found
 
 

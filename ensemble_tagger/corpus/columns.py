@@ -1,191 +1,155 @@
 """One token a line, in columns split by tabs or spaces."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import pairwise, repeat
+from itertools import repeat
+from typing import NamedTuple
 
+from ensemble_tagger import limits
 from ensemble_tagger.corpus import shapes
+from ensemble_tagger.corpus.boundaries import Boundaries
+from ensemble_tagger.corpus.cells import (
+    BREAKS_CELL,
+    BREAKS_TOKEN,
+    NO_VALUE,
+    cannot_hold,
+    cells_from_tags,
+    checked,
+    split_line_end,
+    tags_from_cells,
+)
+from ensemble_tagger.corpus.columns_layout import (
+    DOCUMENT_START,
+    Layout,
+    find_boundaries,
+    find_layout,
+    is_gap,
+    take_sample,
+)
 from ensemble_tagger.corpus.flaws import GLUED, WORDLESS
 from ensemble_tagger.corpus.sentence import Origin, Sentence
-from ensemble_tagger.corpus.shapes import NO_VALUE, checked, is_mostly, split_line_end
+from ensemble_tagger.corpus.shapes import is_mostly
 from ensemble_tagger.corpus.source import Source
-from ensemble_tagger.errors import ConfigError, DataError
-
-_SAMPLE_LINES = 5_000
-_DOCUMENT_START = "-DOCSTART-"
-_SPACED_CELL = re.compile(r"[^ ]+")
 
 
-@dataclass(frozen=True)
-class Layout:
-    """Which column holds what. `tag` is one past the last column in a file of bare words."""
+class _Passage(NamedTuple):
+    """A sentence's lines, the indices of its tokens among them, and the tokens' cells, row after row."""
 
-    tabs: bool
-    width: int
-    word: int = 0
-    tag: int = 1
-    chunk: int | None = None
-    tags_seen: frozenset[str] = frozenset()
-
-    def split(self, line: str) -> list[str]:
-        if self.tabs:
-            return [cell.strip(" ") for cell in line.rstrip("\r\n\t ").split("\t")]
-        return _SPACED_CELL.findall(line.rstrip("\r\n"))
-
-    def is_markup(self, line: str, starts_sentence: bool) -> bool:
-        """Tell comments from the word `#` and from hashtags, which have the columns of any other token."""
-        if not line.startswith("#"):
-            return line.startswith(_DOCUMENT_START) or line.isspace()
-        cells = self.split(line)
-        if len(cells) == 1:
-            return " " in cells[0] or (starts_sentence and cells != ["#"] and "\t" not in line)
-        if self.tabs:
-            return " " in cells[0]
-        if len(cells) != self.width or self.word or self.width == 1:
-            return True
-        return not (cells[self.tag] in self.tags_seen or cells[self.tag].upper() == cells[self.tag])
-
-
-def _plain_lines(lines: Sequence[str]) -> list[str]:
-    plain = [line for line in lines if line.strip() and not line.startswith(_DOCUMENT_START)]
-    return [line for line in plain if not line.startswith("#")] or [line for line in plain if "\t" in line]
-
-
-def _sample_rows(source: Source) -> tuple[Layout, list[list[str]], int]:
-    """The sample's rows of the usual width, and how many rows it has in all."""
-    lines = _plain_lines(source.sample[:_SAMPLE_LINES])
-    tabs = any("\t" in line.strip() for line in lines) or is_mostly("\t" in line for line in lines)
-    rows = list(map(Layout(tabs, 0).split, lines))
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    width = max(widths, key=lambda width: (widths[width], -width), default=1)
-    return Layout(tabs, width), [row for row in rows if len(row) == width], len(rows)
-
-
-def _layout(source: Source) -> Layout:
-    bare, rows, _ = _sample_rows(source)
-    columns = [[row[index] for row in rows] for index in range(min(bare.width, 20))]
-    word = int(bare.width > 2 and _counts_words(columns[0]))
-    later = range(word + 1, len(columns))
-    chunk = next((index for index in later[1:] if shapes.is_chunk_column(columns[index])), None)
-    tags = (
-        index for index in later if index != chunk and shapes.is_tag_column(columns[index], columns[word])
-    )
-    tag = next(tags, word + 1)
-    if source.column is not None:
-        tag = _chosen_column(source, bare.width, chunk)
-        word = 1 if tag == word == 0 else word
-    elif bare.tabs and bare.width == 2 and _is_reversed(*columns):
-        raise DataError(f"{source.name}: the tags seem to come before the words; if so, give --column 1")
-    seen = frozenset(columns[tag]) if tag < len(columns) else frozenset()
-    return Layout(bare.tabs, bare.width, word, tag, None if chunk == tag else chunk, seen)
-
-
-def _is_reversed(first: list[str], second: list[str]) -> bool:
-    few = 2 * len(set(first)) + 10 < len(set(second))
-    return (
-        few and is_mostly(map(shapes.is_capitals, first)) and not is_mostly(map(shapes.is_capitals, second))
-    )
-
-
-def _counts_words(values: list[str]) -> bool:
-    numbers = [int(value) if value.isdecimal() and len(value) < 8 else -9 for value in values]
-    steps = (after in (before + 1, numbers[0]) and after >= 0 for before, after in pairwise(numbers))
-    return numbers[0] in (0, 1) and len(set(numbers)) > 1 and is_mostly(steps, 0.8)
-
-
-def _chosen_column(source: Source, width: int, chunk: int | None) -> int:
-    choices = {str(index + 1): index for index in range(width)} | ({"chunk": chunk} if chunk else {})
-    if source.column not in choices:
-        raise ConfigError(
-            f"{source.name} has no column {source.column!r}: its columns have no names, "
-            f"so give a number from 1 to {width}"
-        )
-    return choices[source.column]
+    first_line: int
+    lines: list[str]
+    rows: Sequence[int]
+    cells: list[str]
+    is_closed: bool = False
 
 
 def recognise(source: Source, surely: bool) -> str | None:
     """If `surely`, the lines must be unmistakable: two words a line may be prose."""
-    bare, rows, row_count = _sample_rows(source)
-    if bare.width == 1:  # bare words, told from a list or a poem by punctuation on lines of its own
+    sample = take_sample(source)
+    tabs, width, rows = sample.tabs, sample.width, sample.rows
+    if width == 1:  # bare words, told from a list or a poem by punctuation on lines of its own
         words = [row[0] for row in rows]
         has_stops = any(shapes.ends_sentence([word]) for word in words)
         return "tsv" if has_stops and not all(map(shapes.is_punctuation, words)) else None
-    if len(rows) < (0.8 if surely or not bare.tabs else 0.3) * row_count:
+    if len(rows) < 0.3 * len(sample.lines):
         return None
-    layout = _layout(source)
+    layout = find_layout(source, sample)
+    full_rows = sum(len(layout.cells(line)) == width for line in sample.lines)
+    if (surely or not tabs) and full_rows < 0.8 * len(sample.lines):
+        return None
     words, tags = ([row[index] for row in rows] for index in (layout.word, layout.tag))
     if is_mostly(word.count(" ") > 2 for word in words) or is_mostly(" " in tag for tag in tags):
         return None
     tagged = shapes.is_tag_column(tags, words) or set(tags) == {NO_VALUE}
-    if not tagged and (surely or (not bare.tabs and bare.width > 3)):
+    if not tagged and (surely or (not tabs and width > 3)):
         return None
-    if surely and not bare.tabs and len(rows) < 2:
+    if surely and not tabs and len(rows) < 2:
         return None
-    return "tsv" if bare.tabs and bare.width == 2 else "columns"
+    return "tsv" if tabs and width == 2 else "columns"
 
 
 def read(source: Source, format: str) -> Iterator[Sentence]:
-    layout = _layout(source)
-    for first, lines in source.paragraphs():
-        rows, cells = _read_clean(layout, lines) or _read_line_by_line(source, layout, first, lines)
-        stride = max(layout.width, 2)
+    layout = find_layout(source, take_sample(source))
+    stride = max(layout.width, 2)
+    for first, lines, rows, cells, is_closed in _passages(source, layout):
+        numbers = (
+            range(first, first + len(rows)) if isinstance(rows, range) else [first + row for row in rows]
+        )
         yield Sentence(
             cells[layout.word :: stride],
-            shapes.tags_from_cells(cells[layout.tag :: stride]),
+            tags_from_cells(cells[layout.tag :: stride]),
             [cell or "O" for cell in cells[layout.chunk :: stride]] if layout.chunk else None,
-            origin=Origin(
-                source.name,
-                format,
-                range(first, first + len(rows)) if isinstance(rows, range) else [first + row for row in rows],
-                partial(_rewrite, layout, lines, rows),
-            ),
+            origin=Origin(source.name, format, numbers, partial(_rewrite, layout, lines, rows), is_closed),
         )
 
 
-def _read_clean(layout: Layout, lines: list[str]) -> tuple[Sequence[int], list[str]] | None:
+def _passages(source: Source, layout: Layout) -> Iterator[_Passage]:
+    boundaries = find_boundaries(source, layout)
+    if not boundaries.are_paragraphs or not any(map(str.isspace, source.sample)):
+        yield from _read_line_by_line(source, layout, boundaries, 1, source.lines())
+        return
+    for first, lines in source.paragraphs():
+        if cells := _clean_cells(layout, lines):
+            yield _Passage(first, lines, range(len(cells) // layout.width), cells)
+        else:
+            yield from _read_line_by_line(source, layout, boundaries, first, lines)
+
+
+def _clean_cells(layout: Layout, lines: list[str]) -> list[str] | None:
     """Split a whole sentence at once, if every line is a full row of it."""
     body = lines[: len(lines) - lines[-1].isspace()]
     text = "".join(body)
-    delimiter = "\t" if layout.tabs else " "
-    if layout.width == 1 or "#" in text or _DOCUMENT_START in text or (layout.tabs and " " in text):
+    delimiter, other = "\t " if layout.tabs else " \t"
+    if layout.width == 1 or any(mark in text for mark in ("#", "<", other, DOCUMENT_START)):
         return None
-    if set(map(str.count, body, repeat(delimiter))) != {layout.width - 1}:
+    if layout.header in body or set(map(str.count, body, repeat(delimiter))) != {layout.width - 1}:
         return None
     cells = text.replace("\r\n", "\n").rstrip("\n").replace("\n", delimiter).split(delimiter)
     if "\r" in cells[-1] or "" in cells or len(cells) != layout.width * len(body):
         return None
-    return range(len(body)), cells
+    return cells
 
 
 def _read_line_by_line(
-    source: Source, layout: Layout, first: int, lines: list[str]
-) -> tuple[Sequence[int], list[str]]:
+    source: Source, layout: Layout, boundaries: Boundaries, first: int, lines: Iterable[str]
+) -> Iterator[_Passage]:
+    taken: list[str] = []
     rows: list[int] = []
     cells: list[str] = []
-    stride = max(layout.width, 2)
-    for index, line in enumerate(lines):
-        if layout.is_markup(line, starts_sentence=not rows):
-            continue
-        row = layout.split(line)
-        if len(row) > stride:
-            # Two lines ran together, the word holds a space, or a note follows the tag.
-            source.flaw(GLUED, first + index, line)
-            row = row[: stride if row[layout.tag] in layout.tags_seen else layout.word + 1]
-        row += [""] * (stride - len(row))
-        if not row[layout.word].strip():
-            source.flaw(WORDLESS, first + index, line)
-            continue
-        rows.append(index)
-        cells += row
-    return rows, cells
+    for number, line in enumerate(lines, first):
+        if is_gap(line):
+            if boundaries.ends_at_gap() and rows:
+                yield _Passage(first, [*taken, line], rows, cells, is_closed=line.endswith("\n"))
+                first, taken, rows, cells = number + 1, [], [], []
+                continue
+        elif not layout.is_markup(line, not rows) and (row := _token_cells(source, layout, number, line)):
+            if boundaries.starts_at(layout.row(row)) and rows:
+                yield _Passage(first, taken, rows, cells, is_closed=True)
+                first, taken, rows, cells = number, [], [], []
+            rows.append(len(taken))
+            cells += row
+        taken.append(line)
+        if len(taken) > limits.MAX_SENTENCE_LINES:
+            raise source.endless_sentence(first)
+    if taken:
+        yield _Passage(first, taken, rows, cells)
+
+
+def _token_cells(source: Source, layout: Layout, number: int, line: str) -> list[str] | None:
+    row, stride = layout.cells(line), max(layout.width, 2)
+    if len(row) > stride:
+        # Two lines ran together, the word holds a space, or a note follows the tag.
+        source.flaw(GLUED, number, line)
+        row = row[: stride if row[layout.tag] in layout.tags_seen else layout.word + 1]
+    row += [""] * (stride - len(row))
+    if not row[layout.word].strip():
+        source.flaw(WORDLESS, number, line)
+        return None
+    return row
 
 
 def _rewrite(layout: Layout, lines: list[str], rows: Sequence[int], sentence: Sentence) -> str:
-    breaks = shapes.BREAKS_CELL if layout.tabs or layout.width == 1 else shapes.BREAKS_TOKEN
-    changes = {layout.tag: shapes.cells_from_tags(sentence, breaks)}
+    breaks = BREAKS_CELL if layout.tabs or layout.width == 1 else BREAKS_TOKEN
+    changes = {layout.tag: cells_from_tags(sentence, breaks)}
     added = list(sentence.mark_columns().values())
     if sentence.chunks and layout.chunk:
         changes[layout.chunk] = checked(sentence, sentence.chunks, breaks)
@@ -196,7 +160,9 @@ def _rewrite(layout: Layout, lines: list[str], rows: Sequence[int], sentence: Se
     lines = lines[:]
     for index, row in enumerate(rows):
         text, end = split_line_end(lines[row])
-        cells = text.split("\t") if layout.tabs else layout.split(text)
+        cells = layout.cells(text)
+        if layout.tabs and cells == layout.split(text):
+            cells = text.split("\t")  # with their padding
         cells += [NO_VALUE] * (max(changes) + 1 - len(cells))
         for column, values in changes.items():
             cells[column] = values[index]
@@ -205,15 +171,15 @@ def _rewrite(layout: Layout, lines: list[str], rows: Sequence[int], sentence: Se
 
 
 def write(sentence: Sentence, number: int, column: str | None, format: str) -> str:
-    columns = [checked(sentence, sentence.words), shapes.cells_from_tags(sentence)]
+    columns = [checked(sentence, sentence.words), cells_from_tags(sentence)]
     if sentence.chunks and format == "columns":
         columns.append(checked(sentence, sentence.chunks))
     columns += sentence.mark_columns().values()
     text = "\n".join(map("\t".join, zip(*columns, strict=True))) + "\n\n"
-    if _DOCUMENT_START in text or "#" in text or " " in text:
+    if DOCUMENT_START in text or "#" in text or " " in text:
         for word in sentence.words:
-            if word.startswith(_DOCUMENT_START) or (word.startswith("#") and " " in word):
-                raise shapes.cannot_hold(sentence, word, "its line would be a comment")
+            if word.startswith(DOCUMENT_START) or (word.startswith("#") and " " in word):
+                raise cannot_hold(sentence, word, "its line would be a comment")
             if word != word.strip(" "):
-                raise shapes.cannot_hold(sentence, word, "spaces round a cell are padding")
+                raise cannot_hold(sentence, word, "spaces round a cell are padding")
     return text

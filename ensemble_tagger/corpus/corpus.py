@@ -52,6 +52,14 @@ class Corpus:
             [sentence.origin for sentence in kept],
         )
 
+    @classmethod
+    def from_pairs(cls, sentences: Iterable[Iterable[tuple[str, str | None]]]) -> "Corpus":
+        """From NLTK's tagged sentences."""
+        pairs = list(map(list, sentences))
+        return cls(
+            [[word for word, _ in each] for each in pairs], [[tag for _, tag in each] for each in pairs]
+        )
+
     def sentences(self) -> Iterator[Sentence]:
         for index, (words, tags) in enumerate(zip(self.words, self.tags, strict=True)):
             yield Sentence(
@@ -83,6 +91,10 @@ class Corpus:
         return (list(zip(*pair, strict=True)) for pair in zip(self.words, self.tags, strict=True))
 
     def __getitem__(self, chosen: slice | Iterable[int]) -> "Corpus":
+        if not isinstance(chosen, slice | Iterable):
+            raise TypeError(
+                "a corpus takes a slice or a list of indices; one sentence is corpus.words[index]"
+            )
         indices = range(len(self))[chosen] if isinstance(chosen, slice) else list(chosen)
         layers: dict[str, Any] = {
             name: [layer[index] for index in indices]

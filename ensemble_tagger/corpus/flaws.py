@@ -10,8 +10,11 @@ UNTAGGED = "untagged token"
 GLUED = "glued token"
 WORDLESS = "skipped wordless row"
 WRAPPED = "joined wrapped line"
+OVERLONG = "overlong sentence"
+HEADER = "possible header row"
 SKIPPED_SHEET = "skipped headerless sheet"
 
+_REMARKS = (WRAPPED, OVERLONG, HEADER)  # these may be just as the file was meant
 _PLACES_SHOWN = 3
 
 
@@ -31,7 +34,7 @@ class Flaws:
         self.first: list[Flaw] = []
 
     def add(self, kind: str, place: str, text: str) -> None:
-        if self.strict and kind != WRAPPED:  # wrapping is a layout, only mentioned because it is inferred
+        if self.strict and kind not in _REMARKS:
             raise DataError(f"{place}: {kind} {excerpt(text)} (an error because of --strict)")
         self.counts[kind] += 1
         if self.counts[kind] <= self.kept:

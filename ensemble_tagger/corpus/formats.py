@@ -38,6 +38,7 @@ FORMATS = {
     "tokens": Format(".tok", tokens.read, tokens.write),
 }
 RAW_FORMATS = ("text", "lines")
+QUOTED_FORMATS = ("jsonl", "nltk")  # their strings are read exactly as they stand
 
 _ALIASES = {"conll-u": "conllu", "conll-x": "conllx", "inline": "slash", "word/tag": "slash", "raw": "text"}
 

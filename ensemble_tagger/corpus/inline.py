@@ -8,23 +8,22 @@ from itertools import pairwise
 
 from ensemble_tagger import limits
 from ensemble_tagger.corpus import shapes
-from ensemble_tagger.corpus.flaws import GLUED, WRAPPED
+from ensemble_tagger.corpus.cells import BREAKS_TOKEN, cannot_hold, checked
+from ensemble_tagger.corpus.flaws import GLUED, WRAPPED, excerpt
 from ensemble_tagger.corpus.sentence import Origin, Sentence
-from ensemble_tagger.corpus.shapes import BREAKS_TOKEN, checked, is_mostly
+from ensemble_tagger.corpus.shapes import is_mostly
 from ensemble_tagger.corpus.source import Source
 
 SEPARATORS = {"slash": "/", "underscore": "_", "backslash": "\\", "pipe": "|"}
 
-_ELEMENT = (
-    r"</?(?i:sentence|s|p|corpora|corpus|doc|document|text|body)(?:\s[^<>]{0,500})?>|<\?xml[^<>]{0,500}>"
-)
-_OPENING = re.compile(rf"(?:\s*(?:{_ELEMENT})(?![/_\\|]))*")  # <s>/X is a token
+_OPENING = re.compile(rf"(?:\s*(?:{shapes.ELEMENT})(?![/_\\|]))*")  # <s>/X is a token
 _CLOSING = re.compile(r"</(?i:sentence|s)>\s*$")
 _OPENS_SENTENCE = re.compile(r"<(?i:sentence|s)[\s>]")
 _TAG_PART = re.compile(r"[A-Za-z][A-Za-z0-9]*")
 _TOKEN = re.compile(r"[^\s\ufeff]\S*")
 _MOST_TAG_PARTS = 5
 _LONGEST_TAG = 20
+_FEWEST_FOR_A_RULE = 4
 
 
 def _frame(line: str) -> tuple[int, int]:
@@ -144,7 +143,15 @@ class _Dialect:
         last = [self.is_finished(row) for row, after in pairwise(rows) if row and not after]
         if not (is_mostly(last, 0.8) and 2 * len(unfinished) > len(inner)):
             return False
-        return len(last) > 1 or all(lines[index + 1][0].isspace() for index in unfinished)
+        is_column = len(inner) > 1 and all(len(row) <= 1 for row in rows)
+        return len(last) > 1 or is_column or all(lines[index + 1][0].isspace() for index in unfinished)
+
+    def third_field(self) -> str | None:
+        """A token such as `dogs|dog|NOUN`, if those are the rule. An underscore may be part of a tag."""
+        types = dict.fromkeys(token for row in self.rows for token in row)
+        found = [token for token in types if self.separator in self.split(token)[0][1:-1]]
+        is_rule = self.separator != "_" and len(found) > max(0.8 * len(types), _FEWEST_FOR_A_RULE)
+        return found[0] if is_rule else None
 
 
 def recognise(source: Source, surely: bool) -> str | None:
@@ -175,6 +182,11 @@ def recognise(source: Source, surely: bool) -> str | None:
 
 def read(source: Source, format: str) -> Iterator[Sentence]:
     dialect = _Dialect(source.sample, SEPARATORS[format])
+    if token := dialect.third_field():
+        number = next(number for number, row in enumerate(dialect.rows, 1) if token in row)
+        raise source.error(
+            number, f"tokens such as {excerpt(token)} have more than a word and a tag; save them as columns"
+        )
     wraps = dialect.wraps(source.sample)
     lines: list[str] = []
     spans: list[tuple[int, int, int]] = []  # the index of each line with tokens, and where they lie in it
@@ -220,7 +232,7 @@ def _join(sentence: Sentence, separator: str) -> list[str]:
     checked(sentence, [tag for tag in sentence.tags if tag is not None], BREAKS_TOKEN)
     if separator != "_" and separator in "".join(tags):
         tag = next(tag for tag in tags if separator in tag)
-        raise shapes.cannot_hold(sentence, tag, f"it is a tag with {separator!r} in it")
+        raise cannot_hold(sentence, tag, f"it is a tag with {separator!r} in it")
     return list(map(separator.join, zip(sentence.words, tags, strict=True)))
 
 

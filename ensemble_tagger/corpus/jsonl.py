@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from ensemble_tagger.corpus.cells import has_surrogate
 from ensemble_tagger.corpus.sentence import Origin, Sentence
-from ensemble_tagger.corpus.shapes import has_surrogate
 from ensemble_tagger.corpus.source import Source
 
 _WORD_KEYS = ("words", "tokens", "word", "token", "form", "forms", "text")

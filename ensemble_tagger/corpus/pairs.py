@@ -7,9 +7,9 @@ import warnings
 from collections.abc import Iterator
 from itertools import chain
 
+from ensemble_tagger.corpus.cells import has_surrogate
 from ensemble_tagger.corpus.flaws import excerpt
 from ensemble_tagger.corpus.sentence import Origin, Sentence
-from ensemble_tagger.corpus.shapes import has_surrogate
 from ensemble_tagger.corpus.source import Source
 
 _STRING = r"""u?(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""

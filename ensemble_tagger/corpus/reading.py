@@ -4,22 +4,29 @@ import gc
 import glob
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 from ensemble_tagger import limits
+from ensemble_tagger.corpus.cells import TagTrimmer
 from ensemble_tagger.corpus.corpus import Corpus
-from ensemble_tagger.corpus.flaws import UNTAGGED, Flaws, excerpt
-from ensemble_tagger.corpus.formats import FORMATS, RAW_FORMATS, format_name, recognise
+from ensemble_tagger.corpus.flaws import HEADER, OVERLONG, UNTAGGED, Flaws, excerpt
+from ensemble_tagger.corpus.formats import FORMATS, QUOTED_FORMATS, RAW_FORMATS, format_name, recognise
 from ensemble_tagger.corpus.sentence import Sentence
+from ensemble_tagger.corpus.shapes import is_capitals, is_mostly, is_punctuation
 from ensemble_tagger.corpus.source import Source
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.files import FileOrStream, FilePath, name_of
 
 Files = FileOrStream | Iterable[FileOrStream]
 
-_NOT_DATA = re.compile(r"[.~]|(?:readme|licen[cs]e|contributing)\b|thumbs\.db|desktop\.ini", re.IGNORECASE)
+_LONGEST_USUAL_SENTENCE = 1_000  # words; a longer one means that the ends of sentences were not found
+_NOT_DATA = re.compile(r"(?:readme|licen[cs]e|contributing)\b", re.IGNORECASE)
+# What systems and editors leave beside a file. A backup would count each sentence twice.
+_LITTER = re.compile(r"[.~].*|.*(?:~|\.bak|\.orig)|#.*#|thumbs\.db|desktop\.ini|__macosx", re.IGNORECASE)
 
 
 class SentenceReader:
@@ -73,7 +80,10 @@ class SentenceReader:
         if self.is_raw:
             return
         wants_tags = not source.for_tagging and self.format != "tokens"
+        trim = TagTrimmer()
         for sentence in FORMATS[self.format].read(source, self.format):
+            if self.format not in QUOTED_FORMATS:
+                sentence.tags = trim(sentence.tags)
             words, origin = sentence.words, sentence.origin
             assert origin is not None
             if len("".join(words)) > limits.MAX_TOKEN_CHARACTERS:
@@ -81,6 +91,8 @@ class SentenceReader:
                 if len(words[index]) > limits.MAX_TOKEN_CHARACTERS:
                     limit = f"the limit of {limits.MAX_TOKEN_CHARACTERS:,} characters"
                     raise DataError(f"{origin.place(index)}: {excerpt(words[index])} is longer than {limit}")
+            if wants_tags and len(words) > _LONGEST_USUAL_SENTENCE:
+                source.flaws.add(OVERLONG, origin.place(), " ".join(words[:40]))
             if wants_tags and None in sentence.tags:
                 for index, tag in enumerate(sentence.tags):
                     if tag is None:
@@ -118,13 +130,17 @@ def _expand(path: FilePath) -> list[Path]:
         found = [
             file
             for file in root.rglob("*")
-            if file.is_file() and not any(map(_NOT_DATA.match, file.relative_to(root).parts))
+            if not any(
+                _NOT_DATA.match(name) or _LITTER.fullmatch(name) for name in file.relative_to(root).parts
+            )
         ]
     elif root.exists() or not glob.has_magic(str(root)):
         return [root]
     else:
         matches = map(Path, glob.glob(str(root), recursive=True))  # noqa: PTH207 (it may be absolute)
-        found = [file for file in matches if file.is_file()]
+        wants_litter = _LITTER.fullmatch(root.name)
+        found = [file for file in matches if wants_litter or not _LITTER.fullmatch(file.name)]
+    found = [file for file in found if file.is_file()]
     if not found:
         raise DataError(f"there are no files in {path}")
     return sorted(found, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file)))
@@ -142,14 +158,31 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+def _note_header(sentences: list[Sentence], flaws: Flaws) -> None:
+    """Headings in a language that we do not know show as a first tag that is unlike all the rest."""
+    first = sentences[0]
+    tag = first.tags[0]
+    if not (tag and first.origin) or first.origin.lines[0] > 1 or is_capitals(tag) or is_punctuation(tag):
+        return
+    counts = Counter(chain.from_iterable(sentence.tags for sentence in sentences))
+    others = [other for other in counts if other and other != tag and not is_punctuation(other)]
+    if counts[tag] == 1 and counts.total() > 10 and is_mostly(map(is_capitals, others), 0.9):
+        flaws.add(HEADER, first.origin.place(), f"{first.words[0]} {tag}")
+
+
 @_collector_paused()
 def read_sentences(
     paths: Files, format: str | None, column: str | int | None, encoding: str | None, flaws: Flaws
 ) -> list[Sentence]:
     """Every sentence of the files; having none is an error."""
     files = corpus_files(paths)
-    readers = (SentenceReader(file, format, column, encoding, flaws=flaws) for file in files)
-    sentences = [sentence for reader in readers for sentence in reader if sentence.words]
+    sentences = []
+    for file in files:
+        reader = SentenceReader(file, format, column, encoding, flaws=flaws)
+        found = [sentence for sentence in reader if sentence.words]
+        if found and reader.format in ("tsv", "columns", "csv", "xlsx"):
+            _note_header(found, flaws)
+        sentences += found
     if not sentences:
         raise DataError(
             f"there are no sentences in {', '.join(map(name_of, files)) or 'an empty list of files'}"

@@ -15,6 +15,7 @@ class Origin:
     format: str
     lines: Sequence[int]  # one line number per word
     rewrite: "Callable[[Sentence], str] | None" = None
+    is_closed: bool = False  # its file marks its end, perhaps by other means than a blank line
 
     def place(self, word: int = 0) -> str:
         return f"{self.file}:{self.lines[word]}"

@@ -11,11 +11,12 @@ from ensemble_tagger import limits
 from ensemble_tagger.corpus import workbook
 from ensemble_tagger.corpus.flaws import Flaws
 from ensemble_tagger.errors import DataError
-from ensemble_tagger.files import FileOrStream, name_of, read_chunks, split_lines
+from ensemble_tagger.files import FileOrStream, decode_lines, name_of, read_chunks
 
 _CORPUS_SAMPLE = 4_000_000  # characters: the whole of nearly any corpus that was tagged by hand
 _TAGGING_SAMPLE = 250_000
 _HEAD_LINES = 2_000
+_DOCUMENT_MAGIC = (b"%PDF-", b"{\\rtf", b"\xd0\xcf\x11\xe0")  # the last starts .doc and .xls files
 _MARKUP = ("#", "<Sentence", "<Corpora", "<document", "-DOCSTART-")
 
 
@@ -34,11 +35,13 @@ class Source:
         chunks = read_chunks(file)
         first = next(chunks, b"")
         chunks = chain([first] if first else [], chunks)
+        if first.startswith(_DOCUMENT_MAGIC):
+            raise workbook.not_text(self.name)
         self.is_workbook = first.startswith(workbook.MAGIC)
         if self.is_workbook:
             self._blocks = workbook.read_as_csv(chunks, self.name)
         else:
-            self._blocks = split_lines(chunks, self.name, encoding)
+            self._blocks = decode_lines(chunks, self.name, encoding)
         self.sample = self._take_sample()
         self._unread: Iterator[str] = iter(())
 

@@ -6,6 +6,13 @@ from functools import partial
 
 from ensemble_tagger import limits
 from ensemble_tagger.corpus import shapes
+from ensemble_tagger.corpus.cells import (
+    cannot_hold,
+    cells_from_tags,
+    checked,
+    split_line_end,
+    tags_from_cells,
+)
 from ensemble_tagger.corpus.flaws import WORDLESS, excerpt
 from ensemble_tagger.corpus.sentence import Origin, Sentence
 from ensemble_tagger.corpus.source import Source
@@ -82,7 +89,7 @@ def _parse(source: Source, first: int, lines: list[str]) -> Sentence:
     read_chunks = chunks if set(chunks) - {"O"} else None
     origin = Origin(source.name, "ssf", [first + row for row in rows])
     origin.rewrite = partial(_rewrite, lines, rows, read_chunks and read_chunks[:])
-    return Sentence(words, shapes.tags_from_cells(tags), read_chunks, origin=origin)
+    return Sentence(words, tags_from_cells(tags), read_chunks, origin=origin)
 
 
 def _rewrite(lines: list[str], rows: list[int], old_chunks: list[str] | None, sentence: Sentence) -> str:
@@ -91,8 +98,8 @@ def _rewrite(lines: list[str], rows: list[int], old_chunks: list[str] | None, se
         features = ["\t".join(["", *_cells(lines[row])[_TAG + 1 :]]) for row in rows]
         return "".join([*lines[: nodes[0]], *_nodes(sentence, features), *lines[nodes[-1] + 1 :]])
     lines = lines[:]
-    for row, tag in zip(rows, shapes.cells_from_tags(sentence), strict=True):
-        text, end = shapes.split_line_end(lines[row])
+    for row, tag in zip(rows, cells_from_tags(sentence), strict=True):
+        text, end = split_line_end(lines[row])
         cells = _cells(text)
         cells[_TAG : _TAG + (not cells[_TAG].startswith("<fs"))] = [tag]
         lines[row] = text[: len(text) - len(text.lstrip())] + "\t".join(cells) + end
@@ -100,12 +107,12 @@ def _rewrite(lines: list[str], rows: list[int], old_chunks: list[str] | None, se
 
 
 def _nodes(sentence: Sentence, features: list[str]) -> Iterator[str]:
-    words, tags = shapes.checked(sentence, sentence.words), shapes.cells_from_tags(sentence)
-    chunks = shapes.checked(sentence, sentence.chunks or ["O"] * len(words))
+    words, tags = checked(sentence, sentence.words), cells_from_tags(sentence)
+    chunks = checked(sentence, sentence.chunks or ["O"] * len(words))
     outer, inner, label = 0, 0, ""
     for word, tag, chunk, rest in zip(words, tags, chunks, features, strict=True):
         if word == _OPEN:
-            raise shapes.cannot_hold(sentence, word, "it opens a chunk")
+            raise cannot_hold(sentence, word, "it opens a chunk")
         if not label or chunk != f"I-{label}":
             if label:
                 yield f"\t{_CLOSE}\n"

@@ -3,39 +3,27 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import groupby, islice
 
 from ensemble_tagger import limits
 from ensemble_tagger.corpus import shapes
+from ensemble_tagger.corpus.boundaries import Boundaries
+from ensemble_tagger.corpus.cells import as_text_cell, cannot_hold, checked, from_text_cell
 from ensemble_tagger.corpus.flaws import GLUED, SKIPPED_SHEET, WORDLESS, excerpt
+from ensemble_tagger.corpus.roles import heading_key
 from ensemble_tagger.corpus.sentence import Origin, Sentence
 from ensemble_tagger.corpus.source import Source
-from ensemble_tagger.corpus.table_layout import (
-    Layout,
-    bare_layout,
-    has_quoted_cells,
-    headed_layout,
-    heading_key,
-)
+from ensemble_tagger.corpus.table_layout import Layout, bare_layout, has_quoted_cells, headed_layout
 from ensemble_tagger.corpus.workbook import SHEET_START, as_csv
 from ensemble_tagger.errors import ConfigError, DataError, unknown_name
 
 Rows = list[list[str]]
 
-# A spreadsheet would run these as formulas. Numbers and bare signs are harmless.
-_FORMULA = re.compile(r"'*+(?:[=@].|[-+](?![0-9.,]*$|[-+]*$))", re.DOTALL)
 _LINE_BREAK = re.compile(r"[\r\n\0]")
+_SAMPLE_ROWS = 5_000
 _NO_HEADER = "found no header row; name the columns word, tag and, if there is one, sentence"
-
-
-def as_text_cell(text: str) -> str:
-    """Put an apostrophe before what a spreadsheet would run. Our CSV reader takes it off again."""
-    return "'" + text if _FORMULA.match(text) else text
-
-
-def _from_text_cell(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def recognise(source: Source, surely: bool) -> str | None:
@@ -88,30 +76,33 @@ class _Table:
         return DataError(f"{self.name}:{line}: {message}")
 
     def read(self, sample: list[str], lines: Iterator[str]) -> Iterator[Sentence]:
-        layout = self.layout
+        layout, boundaries = self.layout, self._boundaries(sample)
         titles = list(islice(lines, layout.body_start))[:-1]
-        by_id = "sentence" in layout.roles
-        # With neither ids nor empty rows, only punctuation can show where a sentence ends.
-        filled = [bool(line.strip(layout.delimiter + '" \r\n')) for line in sample[layout.body_start :]]
-        by_stops = not by_id and sum(is_filled for is_filled, _ in groupby(filled)) == 1
         rows: Rows = []
         numbers: dict[int, int] = {}  # the line number of each row that is a token
-        last_id, stopped, is_first = "", False, True
+        is_first = True
         for number, row in self._rows(lines):
-            word, sentence_id = layout.cell(row, "word"), layout.cell(row, "sentence")
-            is_gap = row == layout.header or not "".join(row).strip()
-            is_stop = by_stops and (shapes.ends_sentence([word]) or (stopped and shapes.is_closer(word)))
-            new_id = sentence_id not in ("", last_id) and not is_gap
-            if numbers and (new_id if by_id else is_gap or (stopped and not is_stop)):
+            token = layout.token(row)
+            if (boundaries.starts_at(token) if token else boundaries.ends_at_gap()) and numbers:
                 yield self._sentence(titles if is_first else None, rows, numbers)
                 rows, numbers, is_first = [], {}, False
-            if not is_gap and self._is_token(number, row):
+            if token and self._is_token(number, row):
                 numbers[len(rows)] = number
-            last_id, stopped = sentence_id if new_id else last_id, is_stop
             rows.append(row)
             if len(rows) > limits.MAX_SENTENCE_LINES:
                 raise self.source.endless_sentence(number - len(rows) + 1)
         yield self._sentence(titles if is_first else None, rows, numbers)
+
+    def _boundaries(self, sample: list[str]) -> Boundaries:
+        layout, rows = self.layout, []
+        with suppress(DataError):  # the sample may end inside a cell, and a real mistake is met again
+            for _, row in islice(self._rows(sample[layout.body_start :]), _SAMPLE_ROWS):
+                rows.append(row)
+        cells = ((layout.cell(row, "word"), layout.cell(row, "tag")) for row in rows if any(row))
+        if shapes.is_mostly(" " in word and " " in tag for word, tag in cells):
+            message = "each row seems to hold a sentence; give each word a row of its own, or use jsonl"
+            raise self.error(layout.body_start + 1, message)
+        return Boundaries(list(map(layout.token, rows)), ids_alone=bool(layout.header))
 
     def _rows(self, lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
         layout, word = self.layout, self.layout.roles["word"]
@@ -142,7 +133,7 @@ class _Table:
     def _sentence(self, titles: list[str] | None, rows: Rows, numbers: dict[int, int]) -> Sentence:
         def column(role: str) -> list[str]:
             cells = [self.layout.cell(rows[index], role) for index in numbers]
-            return list(map(_from_text_cell, cells)) if self.format == "csv" else cells
+            return list(map(from_text_cell, cells)) if self.format == "csv" else cells
 
         chunks = column("chunk") if "chunk" in self.layout.roles else []
         rewrite = partial(_rewrite, self.layout, self.format, titles, rows, list(numbers))
@@ -165,8 +156,8 @@ def _annotations(sentence: Sentence, format: str) -> dict[str, list[str]]:
 def _check(sentence: Sentence, values: list[str]) -> list[str]:
     for value in values:
         if value != value.strip(" \t"):
-            raise shapes.cannot_hold(sentence, value, "spaces round a cell are padding")
-    return shapes.checked(sentence, values, _LINE_BREAK)
+            raise cannot_hold(sentence, value, "spaces round a cell are padding")
+    return checked(sentence, values, _LINE_BREAK)
 
 
 def _escape(cells: list[str], format: str) -> list[str]:

@@ -1,61 +1,34 @@
-"""Finding a table's delimiter, its header row, and what each column holds."""
+"""Finding a table's delimiter and its header row."""
 
 import csv
 from dataclasses import dataclass, field
 
-from ensemble_tagger import limits
+from ensemble_tagger.corpus.boundaries import Row
+from ensemble_tagger.corpus.roles import Roles, roles_by_cells, roles_by_heading
 from ensemble_tagger.corpus.shapes import is_tag_column
 
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 30
-# Each role's headings, the likeliest first, as `heading_key` spells them.
-_HEADINGS = {
-    "word": ("word", "token", "form", "wordform", "words", "tokens", "text"),
-    "tag": ("tag", "pos", "postag", "upos", "xpos", "partofspeech", "tags", "postags", "label", "category"),
-    "sentence": (
-        *("sentenceid", "sentid", "sentenceno", "sentencenumber", "sentencenum", "sentno", "sentenceindex"),
-        *("sentence", "sent", "sid"),
-    ),
-    "chunk": ("chunk", "chunktag", "chunks", "bio", "iob"),
-    "confidence": ("confidence",),
-    "unknown": ("unknown",),
-}
 
 
 @dataclass
 class Layout:
     delimiter: str
-    roles: dict[str, int]
+    roles: Roles
+    width: int
     header: list[str] = field(default_factory=list)
     body_start: int = 0  # the index of the first line below the header
     quoted: bool = True
-
-    @property
-    def width(self) -> int:
-        return len(self.header or self.roles)
 
     def cell(self, row: list[str], role: str) -> str:
         index = self.roles.get(role, len(row))
         return row[index].strip(" \t") if index < len(row) else ""
 
-
-def heading_key(heading: str) -> str:
-    return "".join(filter(str.isalnum, heading[:100].lower()))
-
-
-def _roles(row: list[str]) -> dict[str, int]:
-    headings = row[: limits.MAX_TABLE_COLUMNS]
-    roles = _matches(list(map(heading_key, headings)))
-    # Failing that, "Khasi word" and "BIS tag" go by their second word.
-    seconds = [
-        heading_key(parts[1]) if len(parts := heading.strip().split(" ")) == 2 else "" for heading in headings
-    ]
-    return {role: index for role, index in _matches(seconds).items() if index not in roles.values()} | roles
-
-
-def _matches(keys: list[str]) -> dict[str, int]:
-    found = {role: [keys.index(name) for name in names if name in keys] for role, names in _HEADINGS.items()}
-    return {role: indices[0] for role, indices in found.items() if indices}
+    def token(self, row: list[str]) -> Row | None:
+        """None for an empty row, or the header repeated."""
+        if row == self.header or not "".join(row).strip():
+            return None
+        return Row(*(self.cell(row, role) for role in Row._fields))
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -69,15 +42,17 @@ def headed_layout(lines: list[str], declared: bool) -> Layout | None:
     """Find the header. Unless the file is `declared` a table, a word column alone does not make one."""
     for index, line in enumerate(lines[:_TITLE_ROWS]):
         splits = [(delimiter, _split(line, delimiter)) for delimiter in _DELIMITERS]
-        delimiter, row = max(splits, key=lambda split: len(_roles(split[1])))
-        roles = _roles(row)
+        delimiter, row = max(splits, key=lambda split: len(roles_by_heading(split[1])))
+        roles = roles_by_heading(row)
         if not index and roles == {"tag": 1} and len(row) == 2 and row[0][:1].isalpha() and " " not in row[0]:
             roles["word"] = 0  # headed by the language's name, say
         if "word" not in roles or (len(roles) == 1 and (index or not declared)):
             continue
         if any(_is_full_row(above, delimiter, len(row)) for above in lines[:index]):
             return None  # not a header, but a token such as "word" among others
-        return Layout(delimiter, roles, row, index + 1, delimiter != "\t" or has_quoted_cells(lines))
+        return Layout(
+            delimiter, roles, len(row), row, index + 1, delimiter != "\t" or has_quoted_cells(lines)
+        )
     return None
 
 
@@ -95,14 +70,18 @@ def _is_full_row(line: str, delimiter: str, width: int) -> bool:
 
 
 def bare_layout(lines: list[str], surely: bool) -> Layout | None:
-    """Rows of word and tag, or of sentence, word and tag, with no header."""
+    """Rows of word and tag, perhaps with one more column, and no header."""
     for delimiter in ",;\t":
         rows = [row for line in lines[:500] if any(row := _split(line, delimiter))]
-        if rows and len(_roles(rows[0])) > 1:
+        if rows and len(roles_by_heading(rows[0])) > 1:
             return None  # there is a header, but it names no column of words
-        for roles in ({"word": 0, "tag": 1}, {"sentence": 0, "word": 1, "tag": 2}):
-            full = [row for row in rows if len(row) == len(roles) and " " not in row[-1].strip()]
-            words, tags = [row[-2] for row in full], [row[-1] for row in full]
-            if len(full) > 0.8 * len(rows) and (not surely or (len(full) > 1 and is_tag_column(tags, words))):
-                return Layout(delimiter, roles)
+        for width in (2, 3):
+            full = [row for row in rows if len(row) == width and " " not in row[-1].strip()]
+            if len(full) > 0.8 * len(rows):
+                columns = list(zip(*full, strict=True))
+                roles = roles_by_cells(columns)
+                if not surely or (
+                    len(full) > 1 and is_tag_column(columns[roles["tag"]], columns[roles["word"]])
+                ):
+                    return Layout(delimiter, roles, width)
     return None

@@ -30,6 +30,13 @@ def read_as_csv(chunks: Iterable[bytes], name: str) -> Iterator[list[str]]:
     yield from iter(lambda: list(islice(lines, 1_000)), [])
 
 
+def not_text(name: str) -> DataError:
+    return DataError(
+        f"{name} is not plain text, and not a readable Excel workbook. "
+        "Save a document as plain text in UTF-8, and a spreadsheet as .xlsx or .csv; unpack a zip archive"
+    )
+
+
 def _too_large(name: str) -> DataError:
     return DataError(f"{name} unpacks to more than the limit of {limits.MAX_WORKBOOK_BYTES:,} bytes")
 
@@ -51,7 +58,7 @@ def _rows(packed: BinaryIO, name: str) -> Iterator[list[str]]:
     except DataError:
         raise
     except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise
-        raise DataError(f"{name} is a zip archive, but not a readable Excel workbook: {error}") from error
+        raise not_text(name) from error
 
 
 def _as_shown(cell: Any) -> str:

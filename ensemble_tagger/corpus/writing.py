@@ -8,12 +8,12 @@ from itertools import zip_longest
 from typing import BinaryIO, Self
 
 from ensemble_tagger.corpus import workbook
+from ensemble_tagger.corpus.cells import TagTrimmer, cannot_hold
 from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.flaws import Flaws
-from ensemble_tagger.corpus.formats import FORMATS, format_for_path, format_name
+from ensemble_tagger.corpus.formats import FORMATS, QUOTED_FORMATS, format_for_path, format_name
 from ensemble_tagger.corpus.reading import SentenceReader
 from ensemble_tagger.corpus.sentence import Sentence
-from ensemble_tagger.corpus.shapes import cannot_hold
 from ensemble_tagger.errors import ConfigError, DataError
 from ensemble_tagger.files import FileOrStream, atomic_write, name_of
 
@@ -35,6 +35,7 @@ class SentenceWriter:
         self._column = column
         self._keep_layout = keep_layout
         self._count = 0
+        self._trim = TagTrimmer()
         self._open_end = ""  # what must close the last sentence, if its file stopped short and more follow
         self._workbook: list[str] = []
 
@@ -53,15 +54,21 @@ class SentenceWriter:
     def _render(self, sentence: Sentence) -> str:
         format, origin = FORMATS[self.format], sentence.origin
         self._count += bool(sentence.words)
+        if self.format not in QUOTED_FORMATS and (trimmed := self._trim(sentence.tags)) is not sentence.tags:
+            for tag, read_back in zip(sentence.tags, trimmed, strict=True):
+                if tag and tag != read_back:
+                    raise cannot_hold(sentence, tag, "spaces and unseen marks round a tag are padding")
+        is_closed = False
         if self._keep_layout and origin and origin.rewrite and origin.format == self.format:
-            text = origin.rewrite(sentence)
+            text, is_closed = origin.rewrite(sentence), origin.is_closed
         elif not sentence.words:
             return ""
         else:
             text = format.write(sentence, self._count, self._column, self.format)
             if format.header and self._count == 1:
                 text = format.header(sentence) + text
-        before, self._open_end = self._open_end, self._missing_end(text) if sentence.words else ""
+        before = self._open_end
+        self._open_end = self._missing_end(text) if sentence.words and not is_closed else ""
         return before + text
 
     def _missing_end(self, text: str) -> str:
@@ -112,7 +119,7 @@ def write_sentences(
         _verify([each for each in sentences if each.words], data, format)
     if isinstance(target, str | os.PathLike):
         with atomic_write(target) as stream:
-            stream.write(gzip.compress(data, mtime=0) if name_of(target).endswith(".gz") else data)
+            stream.write(gzip.compress(data, mtime=0) if name_of(target).lower().endswith(".gz") else data)
     else:
         target.write(data)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.multiword import Multiwords, form_key
+from ensemble_tagger.language.normaliser import lower_case
 from ensemble_tagger.language.sentences import Word, is_candidate
 from ensemble_tagger.language.tokenizer import cut_run, graphemes, visible
 
@@ -76,7 +77,7 @@ class Cutter:
         return self._language.fold(form).replace("’", "'")
 
     def _key(self, token: str) -> str:
-        return self._language.normalise(token).lower().replace("’", "'")
+        return lower_case(self._language.normalise(token)).replace("’", "'")
 
     def _is_listed(self, form: str) -> bool:
         return self._key(form) in self._listed

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from ensemble_tagger.errors import LanguageError, unknown_name
 from ensemble_tagger.language.lines import Line, split_lines
 from ensemble_tagger.language.morphology import MorphologyReader, word_tags
-from ensemble_tagger.language.normaliser import Normaliser, wx_reader
+from ensemble_tagger.language.normaliser import Normaliser, lower_case, wx_reader
 from ensemble_tagger.language.rules import RuleReader
 from ensemble_tagger.language.tagset import Blame, Tagsets, is_bound
 
@@ -51,7 +51,7 @@ class Language:
         self.contractions = {form: tuple(words.split()) for form, words in given("contractions", {}).items()}
         self.spaced: tuple[str, ...] = tuple(given("spaced", ()))
         self.shortest_stem: int = given("shortest_stem", 2)
-        self.grammar = self._files.get(GRAMMAR_FILE)
+        self.grammar = next(iter(self._texts(GRAMMAR_FILE).values()), None)
         self.script: str | None = None
         self.analyser: Analyser | None = None
         self.tokenizer: Tokenizer | None = None
@@ -61,7 +61,7 @@ class Language:
         self.default_tagset: str = given("default_tagset", self.tagsets.own_name)
         if self.default_tagset not in self.tagsets:
             raise blame(["default_tagset"], unknown_name("tagset", self.default_tagset, self.tagsets))
-        self._read_grammar(blame, folder)
+        self._read_lists(blame, folder)
         self.key = self._digest()
 
     def normalise(self, text: str) -> str:
@@ -72,8 +72,7 @@ class Language:
 
     def fold(self, text: str) -> str:
         """The form in which a word of the language's files is looked up."""
-        # Letter by letter, as batches are: str.lower alone treats these two by their context.
-        return self._normaliser(text).replace("İ", "i").replace("Σ", "σ").lower()
+        return lower_case(self._normaliser(text))
 
     @property
     def analyses_words(self) -> bool:
@@ -82,7 +81,7 @@ class Language:
     @property
     def rule_text(self) -> str:
         """The rule files as they were written."""
-        return "\n".join(text for name, text in self._files.items() if name.startswith("rules"))
+        return "\n".join(self._texts("rules").values())
 
     def respell_tags(self, tags: Iterable[str]) -> dict[str, str]:
         """Those of a corpus's tags that `ignore_tag_case` corrects, each with the tagset's spelling."""
@@ -105,6 +104,7 @@ class Language:
         """This language with a Python analyser, tokenizer or both."""
         from ensemble_tagger.language.python_code import package_of
 
+        analyser, tokenizer = analyser or self.analyser, tokenizer or self.tokenizer
         code = analyser or tokenizer
         return self._with(analyser=analyser, tokenizer=tokenizer, package=package_of(code) if code else None)
 
@@ -163,12 +163,14 @@ class Language:
     def _digest(self) -> str:
         return hashlib.sha256(json.dumps(self.to_state()).encode()).hexdigest()
 
-    def _lines(self, kind: str, folder: str) -> Iterator[Line]:
-        for name, text in self._files.items():
-            if name.startswith(kind):
-                yield from split_lines(text, folder + name)
+    def _texts(self, kind: str) -> dict[str, str]:
+        return {name: text for name, text in self._files.items() if name.lower().startswith(kind)}
 
-    def _read_grammar(self, blame: Blame, folder: str) -> None:
+    def _lines(self, kind: str, folder: str) -> Iterator[Line]:
+        for name, text in self._texts(kind).items():
+            yield from split_lines(text, folder + name)
+
+    def _read_lists(self, blame: Blame, folder: str) -> None:
         reader = MorphologyReader(self.tagsets, self.fold)
 
         def read_tag(tag: str, *keys: str | int) -> str:

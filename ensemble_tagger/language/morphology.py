@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ensemble_tagger import limits
 from ensemble_tagger.errors import unknown_name
 from ensemble_tagger.language.lines import Line, is_keyword, split_at
+from ensemble_tagger.language.normaliser import fold_prefix, fold_suffix
 from ensemble_tagger.language.tagset import Tagsets, is_bound, matching_tags
 
 _AFFIX_EXAMPLE = "`NOUN: -s -y>ies -> NOUN.plural`"
@@ -97,12 +98,13 @@ class MorphologyReader:
         return self._morphology
 
     def _read_lexicon(self, lines: Iterable[Line]) -> None:
-        words, readings = [], []
+        words: list[str] = []
+        readings = []
         for line in lines:
             listed, tags = self._split_entry(line)
             if any("\n" in word or len(word) > limits.MAX_ANALYSED_LENGTH for word in listed):
                 raise line.error(f"a word is one line of at most {limits.MAX_ANALYSED_LENGTH} characters")
-            words += listed
+            words += map(line.word, listed)
             readings += [[self.add_tag(tag, line.error) for tag in tags]] * len(listed)
         for word, tags in zip(self._fold("\n".join(words)).split("\n"), readings, strict=False):
             known = self._morphology.stems.setdefault(word, [])
@@ -144,14 +146,15 @@ class MorphologyReader:
         if len(parts) != 2 or not all(parts):
             raise line.error(f"an affix line reads like {_AFFIX_EXAMPLE}")
         forms = []
-        for form in map(self._fold, parts[1]):
-            if not (form.startswith("-") or form.endswith("-")) or form.count(">") > 1:
+        for form in parts[1]:
+            if not (form.startswith("-") or form.endswith("-")) or form.count(">") > 1 or ",-" in form:
                 raise line.error(f"{form!r:.60} is no affix. A suffix is written -s, and a prefix un-")
             if len(form) > limits.MAX_ANALYSED_LENGTH:
                 raise line.error(f"an affix may have {limits.MAX_ANALYSED_LENGTH} characters")
             side = Side.SUFFIX if form.startswith("-") else Side.PREFIX
             replaced, _, written = (form[1:] if side == Side.SUFFIX else form[:-1]).rpartition(">")
-            forms.append((side, written, replaced))
+            fold_part = fold_suffix if side == Side.SUFFIX else fold_prefix
+            forms.append((side, fold_part(self._fold, written), fold_part(self._fold, replaced)))
         return self._read_tags(line, parts[0]), forms
 
     def _read_compound(

@@ -12,6 +12,7 @@ from ensemble_tagger.errors import LanguageError
 # Joiners, the soft hyphen, direction marks and stray byte-order marks change how a word looks, if that.
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 _MOST_GROWTH = 20
+_REST_OF_WORD = "\ue000"  # a private character, which no replacement names
 
 
 class Normaliser:
@@ -21,7 +22,7 @@ class Normaliser:
         self._steps: list[tuple[Any, str]] = []
         for old, new in replacements.items():
             old, new = _compose(old), _compose(new)
-            if len(old) > 2 and old[0] == old[-1] == "/":
+            if is_expression(old):
                 import regex
 
                 self._steps.append((regex.compile(old[1:-1], regex.MULTILINE), new.replace("\\", r"\\")))
@@ -40,6 +41,24 @@ class Normaliser:
             if len(text) > longest:
                 raise LanguageError(f"`normalise` may make text at most {_MOST_GROWTH} times as long")
         return text
+
+
+def is_expression(old: str) -> bool:
+    return len(old) > 2 and old[0] == old[-1] == "/"
+
+
+def lower_case(text: str) -> str:
+    """Letter by letter, as batches are: `str.lower` lengthens İ, and treats Σ by its context."""
+    return text.replace("İ", "i").replace("Σ", "σ").lower()
+
+
+def fold_suffix(fold: Callable[[str], str], letters: str) -> str:
+    """Fold a word's last letters, to which replacements at the start of a word do not apply."""
+    return fold(_REST_OF_WORD + letters).removeprefix(_REST_OF_WORD)
+
+
+def fold_prefix(fold: Callable[[str], str], letters: str) -> str:
+    return fold(letters + _REST_OF_WORD).removesuffix(_REST_OF_WORD)
 
 
 def _compose(text: str) -> str:

@@ -12,6 +12,7 @@ from typing import NamedTuple, Self
 from ensemble_tagger.language.cutter import Cut
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.multiword import form_key
+from ensemble_tagger.language.normaliser import lower_case
 from ensemble_tagger.language.tokenizer import starts_word
 
 _LONGEST_PHRASE = 6
@@ -123,7 +124,7 @@ class Joiner:
         def describe(text: str) -> tuple[str, str, float, float, str]:
             key, kind = _Piece.of(text)
             left, right = self._odds.get(key + "_", 0.0), self._odds.get("_" + key, 0.0)
-            return key, kind, left, right, language.normalise(text).lower() if self._listed else ""
+            return key, kind, left, right, lower_case(language.normalise(text)) if self._listed else ""
 
         self._describe = describe
 

@@ -31,8 +31,9 @@ def load_language(language: LanguageSpec, script: str | None = None) -> Language
         raise LanguageError(f"a language is a code or a folder, not {language!r:.60}")
     if isinstance(language, str) and language in language_codes():
         return registered_language(language)
-    if not isinstance(language, str) or os.path.exists(language):  # noqa: PTH110 (Path raises on long names)
-        return read_folder(Path(language))
+    path = os.path.expanduser(language)  # noqa: PTH111 (Path raises on unknown users and long names)
+    if not isinstance(language, str) or os.path.exists(path):  # noqa: PTH110
+        return read_folder(Path(path))
     raise LanguageError(
         f"{unknown_name('language', language, language_codes())} No folder has that name either"
     )

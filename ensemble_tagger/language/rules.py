@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from ensemble_tagger import limits
 from ensemble_tagger.errors import unknown_name
-from ensemble_tagger.language.lines import Line, is_keyword, quote, split_at
+from ensemble_tagger.language.lines import Line, is_bare, is_keyword, quote, split_at
+from ensemble_tagger.language.normaliser import fold_prefix, fold_suffix
 from ensemble_tagger.language.tagset import matching_tags
 
 ACTIONS = ("select", "remove", "change", "prefer")
@@ -155,7 +156,7 @@ class RuleReader:
             if is_keyword(each, "is"):
                 raise line.error('conditions are joined with `and`. To mean the word, write "is"')
             if not is_keyword(each, "or"):
-                values += self._sets[each] if each in self._sets and is_keyword(each, each) else [each]
+                values += self._sets[each] if each in self._sets and is_bare(each) else [each]
         if not values:
             raise line.error("a tag or word is missing")
         return list(dict.fromkeys(values))
@@ -170,14 +171,18 @@ class RuleReader:
                 if value not in (valid := SHAPES if test == "shape" else SOURCES):
                     raise line.error(unknown_name(test, value, valid))
             return tuple(values)
-        marks = {"suffix": ("-", ""), "prefix": ("", "-")}.get(test, ("", ""))
-        bare = [
-            value.removeprefix(marks[0]).removesuffix(marks[1]) or value
-            if is_keyword(value, value)
-            else value
-            for value in values
-        ]
-        return tuple(map(self._fold, bare))
+        return tuple(self._read_letters(line, test, line.word(value)) for value in values)
+
+    def _read_letters(self, line: Line, test: str, value: str) -> str:
+        """An affix may be written with its hyphen, as in affixes.txt."""
+        if is_bare(value) and "*" in value and value.strip("*"):
+            raise line.error(f"{value!r:.60}: only tags take a *. For letters, use `prefix` or `suffix`")
+        may_have_hyphen = is_bare(value) and value != "-"
+        if test == "suffix":
+            return fold_suffix(self._fold, value.removeprefix("-") if may_have_hyphen else value)
+        if test == "prefix":
+            return fold_prefix(self._fold, value.removesuffix("-") if may_have_hyphen else value)
+        return self._fold(value)
 
     def _read_tags(
         self, line: Line, names: list[str], tags: Collection[str], subtags: bool

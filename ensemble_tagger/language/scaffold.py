@@ -4,6 +4,7 @@ import json
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import cycle
 from pathlib import Path
 
 import regex
@@ -22,7 +23,9 @@ _LONGEST_SUFFIX = 5
 _FEWEST_WORDS = 3  # with a suffix, for it to be listed
 _SHORTEST_STEM = 2
 _PER_LINE = 10
+_FEWEST_USES = 5  # of a word with a tag, for the lexicon to list the two
 _USUAL_GUESS = ["NOUN", "VERB", "ADJ", "PROPN"]
+_EXAMPLE_TAGS = [*_USUAL_GUESS, "PRON", "DET"]
 _PATTERNS = {r"\d+([.,:/-]\d+)*": "NUM", r"\p{P}+": "PUNCT"}
 
 _SETTINGS = """\
@@ -51,20 +54,25 @@ _UPOS_ONLY = """\
 #     N: {upos: NOUN, description: common noun}"""
 _LEXICON = """\
 # A word with its tags, likeliest first; or a tag, a colon, and many words.
-#   book NOUN VERB
-#   PRON: i you she he we they
+#   book {NOUN} {VERB}
+#   {PRON}: i you she he we they
+"""
+_RARE_WORDS = """\
+# The rest of the corpus's words. To tag by `rules` with no training, rename this file lexicon-rare.txt.
+# Do not train on the same corpus with it: the tagger would learn that the lexicon knows every word, and
+# do worse on new text, while cross-validation would flatter it.
 """
 _AFFIXES = """\
 # The tags of the base, a colon, its affixes, and the tag of the result.
-#   NOUN: -s -y>ies -> NOUN.plural
-#   ADJ: un-
+#   {NOUN}: -s -y>ies -> {NOUN}.plural
+#   {ADJ}: un-
 #   drop e before e i
 """
 _RULES = """\
 # Context rules, applied in order.
-#   select VERB if tag[-1] is PRON
-#   remove VERB if tag[-1] is DET or ADJ
-#   change NOUN to PROPN if source is guess and shape is capital and tag[-1] is not START
+#   select {VERB} if tag[-1] is {PRON}
+#   remove {VERB} if tag[-1] is {DET} or {ADJ}
+#   change {NOUN} to {PROPN} if source is guess and shape is capital and tag[-1] is not START
 """
 
 
@@ -79,13 +87,21 @@ def scaffold(code: str, folder: Path, name: str = "", tagged: Iterable[tuple[str
             lexicon[folded][tag] += count
     # Unlisted words resemble rare ones, so tags are ranked by their distinct words.
     tags = Counter(tag for counts in lexicon.values() for tag in counts)
+    for tag in tags:
+        if tag.split() != [tag]:
+            raise LanguageError(f"a language's tags hold no spaces, but the corpus has the tag {tag!r:.60}")
     stem = next((f"{tag}.stem-" for tag, _ in tags.most_common() if "." not in tag), None)
+    own_tags = [] if tags.keys() <= UPOS.keys() else [quote(tag) for tag, _ in tags.most_common()]
+    examples = dict(zip(_EXAMPLE_TAGS, cycle(own_tags or _EXAMPLE_TAGS)))
+    suffixes = _suffix_lines(lexicon, stem, tags.most_common(1)[0][0]) if stem else ""
     files = {
         SETTINGS_FILE: _settings(code, name, lexicon, tags, stem),
-        "lexicon.txt": _LEXICON + "".join(_entry(word, counts) for word, counts in sorted(lexicon.items())),
-        "affixes.txt": _AFFIXES + (_suffix_lines(lexicon, stem, tags.most_common(1)[0][0]) if stem else ""),
-        "rules.txt": _RULES,
+        "lexicon.txt": _LEXICON.format(**examples) + _entries(lexicon, common=True),
+        "affixes.txt": _AFFIXES.format(**examples) + suffixes,
+        "rules.txt": _RULES.format(**examples),
     }
+    if rare := _entries(lexicon, common=False):
+        files["rare-words.txt"] = _RARE_WORDS + rare
     folder = folder.resolve()
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".draft-") as scratch:
@@ -126,8 +142,12 @@ def _yaml(text: str) -> str:
     return text if regex.fullmatch(r"\p{L}[\w.-]*", text) else json.dumps(text, ensure_ascii=False)
 
 
-def _entry(word: str, counts: Counter[str]) -> str:
-    return " ".join(map(quote, [word, *(tag for tag, _ in counts.most_common())])) + "\n"
+def _entries(lexicon: Lexicon, common: bool) -> str:
+    lines = []
+    for word, counts in sorted(lexicon.items()):
+        if tags := [tag for tag, uses in counts.most_common() if (uses >= _FEWEST_USES) == common]:
+            lines.append(" ".join(map(quote, [word, *tags])) + "\n")
+    return "".join(lines)
 
 
 def _suffix_lines(lexicon: Lexicon, stem: str, usual: str) -> str:
@@ -144,8 +164,9 @@ def _suffix_lines(lexicon: Lexicon, stem: str, usual: str) -> str:
             given[ending] = tag
             suffixes[tag].append(f"-{ending}")
     lines = [f"\n# Endings learned from the corpus. {stem} stands for any stem that is not listed.\n"]
+    base = stem if quote(stem[:-1]) == stem[:-1] else quote(stem)  # its hyphen alone needs no quotes
     for tag, forms in sorted(suffixes.items()):
         for start in range(0, len(forms), _PER_LINE):
             result = quote(tag, frozenset({"listed", "->", "→"}))
-            lines.append(f"{quote(stem)}: {' '.join(forms[start : start + _PER_LINE])} -> {result}\n")
+            lines.append(f"{base}: {' '.join(forms[start : start + _PER_LINE])} -> {result}\n")
     return "".join(lines)

@@ -65,6 +65,10 @@ class Segmenter:
             self.add_line(sentences, line[0], line.start())
         return sentences if sentences[-1] else sentences[:-1]
 
+    def words(self, text: str) -> list[list[str]]:
+        """The text's sentences, without offsets."""
+        return [[word for word, _, _ in sentence] for sentence in self.split(text)]
+
     def add_line(self, sentences: list[list[Word]], line: str, offset: int) -> None:
         """Extend `sentences`, whose last one is always still open, by a line that starts at this offset."""
         if self.language.tokenizer:

@@ -17,7 +17,7 @@ Word = tuple[str, int, int]
 _END, _GO_ON = "end", "go on"
 _LOOK_AHEAD = 4
 # Beside Unicode's terminators: an ellipsis, what typists use for a danda, and the Tibetan shad.
-_is_terminator = regex.compile(r"[\p{Sentence_Terminal}…\u09f7|\u0f0d]+").fullmatch
+is_terminator = regex.compile(r"[\p{Sentence_Terminal}…\u09f7|\u0f0d]+").fullmatch
 _is_pause = regex.compile(r"[\p{Terminal_Punctuation}--\p{Sentence_Terminal}]", regex.V1).fullmatch
 _is_closer = regex.compile(r"\p{Pe}|''|\p{Extended_Pictographic}.*").fullmatch
 _is_quote = regex.compile(r"\p{Quotation_Mark}").fullmatch
@@ -88,7 +88,7 @@ def is_candidate(word: str) -> bool:
 def _may_end(word: str) -> bool:
     if starts_word(word) or word == ",":
         return False
-    return bool(_is_terminator(mark := visible(word)) or _is_pause(mark))
+    return bool(is_terminator(mark := visible(word)) or _is_pause(mark))
 
 
 def _after_closers(words: Sequence[Word], at: int) -> int:
@@ -101,7 +101,7 @@ def _after_closers(words: Sequence[Word], at: int) -> int:
         touches_last = words[end - 1][2] == start
         touches_next = end + 1 < len(words) and words[end + 1][1] == stop
         closes_quote = _is_quote(mark) and (touches_last or (mark in "”’" and not touches_next))
-        if not (closes_quote or _is_terminator(mark) or _is_closer(mark)):
+        if not (closes_quote or is_terminator(mark) or _is_closer(mark)):
             return end
     return len(words)
 
@@ -120,7 +120,7 @@ def _is_capitalised(words: Sequence[Word], start: int) -> bool:
 def _case(words: Sequence[Word], at: int, end: int, capitalised: bool) -> Case:
     """A small letter after the mark speaks against an end only in a sentence that began with a capital."""
     marks = [visible(word) for word, _, _ in words[at:end]]
-    mark = next(filter(_is_terminator, reversed(marks)), marks[0])
+    mark = next(filter(is_terminator, reversed(marks)), marks[0])
     letter = _first_letter(words, end)
     ahead = words[end][0] if end < len(words) else ""
     if _is_pause(ahead):
@@ -128,7 +128,7 @@ def _case(words: Sequence[Word], at: int, end: int, capitalised: bool) -> Case:
     else:
         following = "small" if capitalised and letter.islower() else "digit" if letter.isdigit() else "other"
     goes_on = following == "pause" or (following == "small" and mark[0] in ".?!…|")
-    default = _END if _is_terminator(mark) and not goes_on else _GO_ON
+    default = _END if is_terminator(mark) and not goes_on else _GO_ON
     closed = f"{mark} {following} {marks[-1] != mark}"
     return Case(
         (f"{mark} {default} {following == 'pause'}", closed, f"{closed} {bool(starts_word(ahead or 'a'))}"),

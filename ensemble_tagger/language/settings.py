@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 
 from ensemble_tagger import limits
 from ensemble_tagger.errors import LanguageError, unknown_name
+from ensemble_tagger.language.normaliser import is_expression
 from ensemble_tagger.language.tagset import UPOS
 
 
@@ -37,7 +38,7 @@ def _check_expression(source: str) -> str:
 def _check_spelling(old: str) -> str:
     if not old or "\n" in old:
         raise ValueError("the text to replace must be neither empty nor a line break")
-    if len(old) > 2 and old[0] == old[-1] == "/":
+    if is_expression(old):
         _check_expression(old[1:-1])
     return old
 
@@ -60,6 +61,11 @@ class TagSettings(BaseModel):
 
     upos: Annotated[str, AfterValidator(_check_upos)] | None = None
     description: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _allow_name_alone(cls, given: object) -> object:
+        return {} if given is None else given
 
 
 class Settings(BaseModel):

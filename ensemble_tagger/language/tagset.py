@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ensemble_tagger.errors import LanguageError, unknown_name
-from ensemble_tagger.language.lines import Quoted
+from ensemble_tagger.language.lines import is_bare
 
 if TYPE_CHECKING:
     from ensemble_tagger.language.settings import TagSettings
@@ -113,7 +113,7 @@ def matching_tags(name: str, tags: Collection[str]) -> list[str]:
     """The tag of this name, or else those that it matches with `*` standing for any text."""
     if name in tags:
         return [str(name)]
-    if isinstance(name, Quoted) or "*" not in name:
+    if not is_bare(name) or "*" not in name:
         return []
     wildcard = name.replace("[", "[[]").replace("?", "[?]")
     return [tag for tag in tags if fnmatch.fnmatchcase(tag, wildcard) and is_bound(tag) == name.endswith("-")]

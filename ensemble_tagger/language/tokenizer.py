@@ -18,7 +18,8 @@ from ensemble_tagger.language.decisions import Case, decide, learn_decisions
 _NEITHER, _LEFT, _RIGHT, _BOTH = "neither", "left", "right", "both"
 _APOSTROPHES = frozenset("'’")
 HYPHENS = frozenset("-‐‑")
-_WITHIN_WORDS = _APOSTROPHES | HYPHENS | frozenset("&·׳״")
+# Also what keyboards give for an apostrophe, and the Armenian marks that stand on a word's vowel.
+_WITHIN_WORDS = _APOSTROPHES | HYPHENS | frozenset("&·׳״‘`´՛՜՞")
 _NOT_WORDS = ("edge", "mark", "number")
 _WITHIN_NUMBERS = frozenset(".,:/–٫٬")
 
@@ -71,7 +72,7 @@ def _shape(atom: str) -> str:
 
 def _default_hold(before: str, mark: str, after: str, dotted: bool) -> str:
     between_words = {before, after}.isdisjoint(("edge", "mark"))
-    if between_words and (mark in _WITHIN_WORDS or (mark in _WITHIN_NUMBERS and before == after == "number")):
+    if between_words and mark in _WITHIN_WORDS:
         return _BOTH
     if mark in ("#", "@") and before == "edge" and after not in _NOT_WORDS:
         return _RIGHT
@@ -94,7 +95,8 @@ def _cases(atoms: Sequence[str]) -> Iterator[tuple[int, Case]]:
             continue
         earlier, left, mark, right = texts[at : at + 4]
         before, after, dotted = shapes[at + 1], shapes[at + 3], earlier == "."
-        default = _default_hold(before, mark, after, dotted)
+        in_number = mark in _WITHIN_NUMBERS and left[-1:].isdigit() and right[:1].isdigit()
+        default = _BOTH if in_number else _default_hold(before, mark, after, dotted)
         mark = "'" if mark in _APOSTROPHES else mark
         if after == "mark" and before != "edge":
             after = "edge"  # to a mark that ends a word, a space and another mark are all one

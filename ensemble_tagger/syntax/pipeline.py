@@ -125,7 +125,7 @@ class Pipeline(Wrapper):
     def analyse(self, text: str | Iterable[Sequence[str]], tags: Tags | None = None) -> Corpus:
         """Tag raw text or sentences of words, and add the syntax. Any `tags` that are given are kept."""
         if isinstance(text, str):
-            words: Any = [[word for word, _, _ in found] for found in self.inventory.segmenter.split(text)]
+            words: Any = self.inventory.segmenter.words(text)
         else:
             words = as_sentences(text)
         sentences = list(map(Sentence, words, self.predict(words, known=tags)))

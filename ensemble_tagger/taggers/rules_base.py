@@ -12,7 +12,7 @@ from ensemble_tagger.engine.morphology import analyser
 from ensemble_tagger.engine.rules import Outcome, RuleSet, Start
 from ensemble_tagger.engine.rules_kernel import likeliest_options, revised_probabilities
 from ensemble_tagger.engine.state import State
-from ensemble_tagger.language.folder import read_text
+from ensemble_tagger.language.folder import read_list
 from ensemble_tagger.language.lines import split_lines
 from ensemble_tagger.language.rules import Rule, RuleReader
 from ensemble_tagger.taggers.base import Tagger
@@ -63,7 +63,7 @@ class RuleBasedTagger(Tagger):
         if rules is not None:
             self._read_rules("\n".join(map(str, rules)), "learned rules")
         else:
-            self._read_rules(read_text(self.rules) if self.rules else "", str(self.rules))
+            self._read_rules(read_list(self.rules) if self.rules else "", str(self.rules))
 
     def _read_rules(self, text: str, name: str) -> None:
         classes, language = self.inventory.classes, self.inventory.language

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from ensemble_tagger import limits
 from ensemble_tagger.errors import DataError
-from ensemble_tagger.files import read_lines
+from ensemble_tagger.files import read_text
 from ensemble_tagger.web.export import Content, export
 from ensemble_tagger.web.project import Progress, View, open_project
 from ensemble_tagger.web.sentences import Edit, Sentence
@@ -65,14 +65,10 @@ class Added(BaseModel):
 def _decode(body: bytes) -> str:
     upload = io.BytesIO(body)
     upload.name = "the text"
-    text = io.StringIO()
-    for line in read_lines(upload):
-        text.write(line + "\n")
-        if text.tell() > limits.MAX_REQUEST_BYTES:
-            raise DataError(
-                f"the text is longer than {limits.MAX_REQUEST_BYTES:,} characters; add it in parts"
-            )
-    return text.getvalue()
+    text = read_text(upload, limits.MAX_REQUEST_BYTES)
+    if len(text) > limits.MAX_REQUEST_BYTES:
+        raise DataError(f"the text is longer than {limits.MAX_REQUEST_BYTES:,} characters; add it in parts")
+    return text
 
 
 def review_routes(bench: Workbench, router: APIRouter) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import itertools
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -70,7 +70,7 @@ class Workbench:
         if given or tags:
             with open_project(path, write=True) as project:
                 project.set(**given)
-                _change_tags(project, tags, ())
+                _change_tags(project, project.settings().get("tags", []), tags, ())
         if self.model and path.exists() and self.model.digest != saved.get("model_digest"):
             self._use(self.model)
 
@@ -97,7 +97,7 @@ class Workbench:
 
     def change_tags(self, add: Sequence[str], remove: Sequence[str]) -> None:
         with open_project(self.path, write=True) as project:
-            _change_tags(project, [*self.tags(project), *add], remove)
+            _change_tags(project, self.tags(project), add, remove)
 
     def add_text(self, text: str, author: str) -> int:
         with self._guessing:
@@ -208,12 +208,12 @@ def _known(model: Model) -> int:
     return len(model.tagger.inventory.vocabulary.keys)
 
 
-def _change_tags(project: Project, add: Iterable[str], remove: Sequence[str]) -> None:
+def _change_tags(project: Project, present: Sequence[str], add: Sequence[str], remove: Sequence[str]) -> None:
     unwanted = set(remove)
-    tags = [tag for tag in dict.fromkeys([*project.settings().get("tags", []), *add]) if tag not in unwanted]
+    tags = [tag for tag in dict.fromkeys([*present, *add]) if tag not in unwanted]
     if len(tags) > limits.MAX_TAGS:
         raise DataError(f"a tagset may have at most {limits.MAX_TAGS:,} tags")
-    for tag in tags:
+    for tag in set(add) - {*present, *unwanted}:  # a corpus may have given the model any tags
         if (
             tag.split() != [tag]
             or not tag.isprintable()

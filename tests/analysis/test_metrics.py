@@ -87,6 +87,12 @@ def test_unusable_input_is_refused():
         et.paired_test(with_right([1, 2]), with_right([1, 2, 3]))
 
 
+def test_a_paired_test_refuses_other_words():
+    first, second = (et.Evaluation([[word]], [["X"]], [["X"]]) for word in "ab")
+    with pytest.raises(et.DataError, match="same sentences"):
+        et.paired_test(first, second)
+
+
 def test_intervals_agree_with_scipys_bootstrap():
     right = np.random.default_rng(0).integers(0, 5, 300)
     evaluation = with_right(right)

@@ -1,18 +1,19 @@
 import gzip
 import io
+import os
 import zipfile
 
 import pytest
 
 import ensemble_tagger as et
 from ensemble_tagger import limits
-from ensemble_tagger.files import atomic_write, read_lines, split_lines
+from ensemble_tagger.files import atomic_write, decode_lines, read_lines
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_lines_do_not_depend_on_where_chunks_end(encoding):
     data = "నేను\r\n\rb\u2028c\n😀".encode(encoding)
-    blocks = split_lines((bytes([byte]) for byte in data), "name")
+    blocks = decode_lines((bytes([byte]) for byte in data), "name")
     assert [line for block in blocks for line in block] == ["నేను\r\n", "\r", "b\u2028c\n", "😀"]
 
 
@@ -69,3 +70,18 @@ def test_the_manual_states_every_limit(root):
     manual = (root / "docs" / "formats.md").read_text(encoding="utf-8")
     stated = {name: value for name, value in vars(limits).items() if name.isupper()}
     assert [name for name, value in stated.items() if f"| `{name}` | {value:,} |" not in manual] == []
+
+
+def test_a_read_only_file_is_not_replaced(saved, monkeypatch):
+    path = saved("gold")
+    monkeypatch.setattr("os.access", lambda *_: False)  # chmod would not stop root
+    with pytest.raises(et.DataError, match="read-only"), atomic_write(path) as stream:
+        stream.write(b"guess")
+    assert path.read_text() == "gold"
+
+
+def test_one_end_of_input_ends_a_terminal():
+    keyboard, terminal = pytest.importorskip("pty").openpty()
+    with os.fdopen(keyboard, "wb", buffering=0) as keys, os.fdopen(terminal, "rb") as stream:
+        keys.write(b"\x04typed too late\n\x04")
+        assert list(read_lines(stream)) == []

@@ -24,10 +24,32 @@ CONLLU = """\
 4\t.\t.\tPUNCT\tfp\t_\t1\tpunct\t_\t_
 
 """
+UNBROKEN = TSV.replace("\n\n", "\n")
+NUMBERED = "".join(f"{n},{word},{tag}\n" for sentence in PAIRS for n, (word, tag) in enumerate(sentence, 1))
 SPELLINGS = {
     "tabs": TSV,
     "spaces": TSV.replace("\t", "   "),
     "padded": TSV.replace("\t", " \t ").replace("\n", "\t\n"),
+    "a space among tabs": TSV.replace("bark\t", "bark "),
+    "a tab among spaces": TSV.replace("\t", " ").replace("bark ", "bark\t"),
+    "one tab too many": TSV.replace("nap\t", "nap\t\t"),
+    "aligned by tabs": TSV.replace("\t", "\t\t").replace("Dogs\t", "Dogs"),
+    "indented": re.sub("(?m)^(?=.)", "\t", TSV),
+    "unseen marks by tags": TSV.replace("NOUN", "NOUN\xa0", 1).replace("VERB", "\u200fVERB", 1),
+    "unseen marks inline": INLINE.replace("NOUN", "NOUN\u200e", 1),
+    "unseen marks on blank lines": TSV.replace("\n\n", "\n\u200b\n") + "\x1a",
+    "no blank lines": UNBROKEN,
+    "double spacing": TSV.replace("\n", "\n\n"),
+    "doubled line ends": "word,tag\n" + TSV.replace("\t", ",").replace("\n", "\r\r\n"),
+    "vertical": '<doc id="1">\n<s>\n' + TSV.replace("\n\n", "\n</s>\n<s>\n") + "</s>\n</doc>\n",
+    "sentence ids and tabs": ROWS.replace(",", "\t"),
+    "named sentences": re.sub(r"(?m)^(?=.)", "news-", ROWS).replace(",", "\t"),
+    "word numbers and tabs": NUMBERED.replace(",", "\t"),
+    "word numbers and commas": NUMBERED,
+    "row numbers": "".join(f"{n},{row[2:]}\n" for n, row in enumerate(ROWS.split())),
+    "lemmas and commas": re.sub(r"(.+)\t", r"\1,\1,", TSV),
+    "spaces under a header": "Word POS\n" + TSV.replace("\t", " "),
+    "an empty column of ids": "sentence,word,tag\n" + re.sub(r"(.+)\t", r",\1,", TSV),
     "crlf": TSV.replace("\n", "\r\n"),
     "cr": TSV.replace("\n", "\r"),
     "utf-8 mark": TSV.encode("utf-8-sig"),
@@ -137,6 +159,44 @@ def test_wrapped_lines_are_joined_aloud_and_headlines_are_not(pairs):
     assert len(pairs(f"News/NOUN\n{INLINE}\n\n{INLINE}")) == 5
 
 
+@pytest.mark.parametrize(
+    "spelling", ["no blank lines", "double spacing", "vertical", "sentence ids and tabs"]
+)
+def test_retagging_adds_no_lines(saved, spelling):
+    reader, output = et.SentenceReader(saved(SPELLINGS[spelling]), for_tagging=True), io.BytesIO()
+    with et.SentenceWriter(output, reader.format) as writer:
+        writer.write(reader)
+    assert output.getvalue().decode() == SPELLINGS[spelling]
+
+
+@pytest.mark.parametrize(("header", "delimiter"), [("", "\t"), ("word,tag\n", ",")])
+def test_a_stray_blank_line_does_not_merge_the_other_sentences(pairs, header, delimiter):
+    half = UNBROKEN.replace("\t", delimiter) * 10
+    assert pairs(f"{header}{half}\n{half}") == TWO * 20
+
+
+def test_blank_lines_outrank_full_stops(pairs):
+    assert pairs(f"{UNBROKEN}\n{UNBROKEN}") == [" ".join(TWO)] * 2
+
+
+def test_inline_tokens_on_lines_of_their_own(pairs):
+    with pytest.warns(et.DataWarning, match="joined wrapped line"):
+        assert pairs(INLINE.replace(" ", "\n")) == TWO
+
+
+@pytest.mark.parametrize(
+    ("text", "remark"),
+    [
+        (" ".join(TWO * 200), r"1 overlong sentence \(.*corpus:1"),
+        ("Neno;Aina\n" + TSV.replace("\t", ";") * 2, r"1 possible header row \(.*corpus:1 'Neno Aina'"),
+    ],
+    ids=["overlong", "header"],
+)
+def test_a_doubtful_layout_is_mentioned_but_not_refused(pairs, text, remark):
+    with pytest.warns(et.DataWarning, match=remark):
+        pairs(text, strict=True)
+
+
 def test_conllu_columns(saved, pairs):
     corpus = et.read_corpus(saved(CONLLU))
     assert (corpus.heads, corpus.relations) == ([[0, 1, 1, 1]], [["root", "obj", "advmod", "punct"]])
@@ -171,6 +231,8 @@ def test_folders_and_globs_are_read_in_natural_order(saved, tmp_path):
     saved("a\tX\n", "2.txt")
     saved("About these files.", "README.md")
     saved(b"\0", ".DS_Store")
+    for litter in ("2.txt~", "2.txt.bak", "~$2.txt"):
+        saved("a\tX\n", litter)
     assert et.read_corpus(tmp_path).words == et.read_corpus(tmp_path / "*.txt").words == [["a"], ["b", "c"]]
 
 
@@ -197,6 +259,13 @@ def test_folders_and_globs_are_read_in_natural_order(saved, tmp_path):
         ("[('a', 'X'), open('b')]", {}, "corpus:1: expected lists"),
         ("[('a', 'X'),", {}, "ends inside a list"),
         (gzip.compress(TSV.encode())[:-9], {}, "cannot read"),
+        (
+            "tokens,tags\nDogs bark,NOUN VERB\nGo,VERB\nCats nap,NOUN VERB\n",
+            {},
+            "corpus:2: .*hold a sentence",
+        ),
+        (INLINE.replace("/", "|x|"), {}, "corpus:1: .*more than a word and a tag"),
+        (b"%PDF-1.7\n%\xe2\xe3", {}, "Save a document as plain text"),
         (b"PK\x03\x04junk", {}, "not a readable Excel workbook"),
     ],
     ids=lambda value: str(value)[:30],
@@ -256,3 +325,9 @@ def test_prose_is_not_taken_for_a_corpus(saved, prose):
 def test_untagged_input_for_tagging(saved, text, format):
     sentences = et.SentenceReader(saved(text), format, for_tagging=True)
     assert [sentence.words for sentence in sentences] == [["Dogs", "bark", "."], ["Go"]]
+
+
+def test_nltks_tagged_sentences_in_memory(saved):
+    corpus = et.Corpus.from_pairs(PAIRS)
+    assert corpus == et.read_corpus(saved(TSV))
+    assert list(corpus) == PAIRS

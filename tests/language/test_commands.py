@@ -28,9 +28,36 @@ def test_a_seeded_folder_tags_unseen_text_with_its_words_and_suffixes(corpora, t
     assert (
         run("languages", "new", "xx", "-o", tmp_path / "xx", "--corpus", tmp_path / "seed.tsv").exit_code == 0
     )
+    (tmp_path / "xx" / "rare-words.txt").rename(tmp_path / "xx" / "lexicon-rare.txt")
     with_suffixes = et.RuleTagger(language=tmp_path / "xx").score(corpus[800:900])
     (tmp_path / "xx" / "affixes.txt").unlink()
     assert with_suffixes > max(least, et.RuleTagger(language=tmp_path / "xx").score(corpus[800:900]))
+
+
+def test_a_seeded_folder_neither_misleads_training_nor_flatters_cross_validation(corpora, tmp_path):
+    dataset = et.load_dataset("as_aspos")
+    train, test = dataset.train[:400], dataset.dev[:300]
+    et.write_corpus(train, tmp_path / "seed.tsv")
+    run("languages", "new", "xx", "-o", tmp_path / "xx", "--corpus", tmp_path / "seed.tsv")
+    plain, seeded = (et.make_tagger("fast", language=language) for language in (None, tmp_path / "xx"))
+    claimed = et.cross_validate({"plain": plain, "seeded": seeded}, train, folds=3)
+    assert claimed["seeded"].score < claimed["plain"].score + 0.02
+    assert seeded.fit(train).score(test) > plain.fit(train).score(test) - 0.01
+
+
+def test_a_seeded_folders_examples_use_its_tags(tmp_path):
+    (tmp_path / "seed.txt").write_text("ghar/N_NN gaya/V_VM")
+    run("languages", "new", "xx", "-o", tmp_path / "xx", "--corpus", tmp_path / "seed.txt")
+    for file in (tmp_path / "xx").glob("*.txt"):
+        file.write_text(file.read_text().replace("#   ", ""))
+    assert len(et.load_language(tmp_path / "xx").rules) == 3
+
+
+def test_seeding_refuses_a_tag_with_a_space(tmp_path):
+    (tmp_path / "seed.csv").write_text("word,tag\nDelhi,proper noun\nsleeps,verb\n")
+    refused = run("languages", "new", "xx", "-o", tmp_path / "xx", "--corpus", tmp_path / "seed.csv")
+    assert (refused.exit_code, (tmp_path / "xx").exists()) == (2, False)
+    assert "hold no spaces" in refused.output
 
 
 def test_seeding_copes_with_odd_words_and_tags(tmp_path):
@@ -46,6 +73,7 @@ def test_seeding_copes_with_odd_words_and_tags(tmp_path):
     (tmp_path / "odd.tsv").write_text("".join(f"{word}\t{tag}\n" for word, tag in [("x", "N"), *pairs]))
     made = run("languages", "new", "xx", "-o", tmp_path / "xx", "--corpus", tmp_path / "odd.tsv")
     assert made.exit_code == 0, made.output
+    (tmp_path / "xx" / "rare-words.txt").rename(tmp_path / "xx" / "lexicon-rare.txt")
     assert et.RuleTagger(language=tmp_path / "xx").tag([word for word, _ in pairs]) == pairs
 
 

@@ -49,6 +49,10 @@ def test_tags_and_subtags_translate_into_each_tagset(language_folder, tagset, ex
         ("", {"lexicon": "a DET\n\nb DTE"}, "lexicon.txt, line 3: unknown tag 'DTE'"),
         ("", {"lexicon-more": "a,DET"}, "lexicon-more.txt, line 1: 'a,DET' has no tag"),
         ("", {"lexicon": '" PUNCT'}, "lexicon.txt, line 1: a quotation is not closed"),
+        ("", {"lexicon": "DET: a,an,the"}, "lexicon.txt, line 1: 'a,an,the': put spaces"),
+        ("", {"affixes": "NOUN: -s,-es"}, "affixes.txt, line 1: '-s,-es' is no affix"),
+        ("", {"rules": "select VERB if word[-1] is 'to'"}, "rules.txt, line 1: .*quote one as"),
+        ("", {"rules": "select VERB if word is *ing"}, "rules.txt, line 1: .*only tags take a"),
         ("", {"affixes": "NOUN: s"}, "affixes.txt, line 1: 's' is no affix"),
         ("", {"affixes": "NOUN -s"}, "affixes.txt, line 1: an affix line reads like"),
         ("", {"affixes": "NOUN: -s -> NOUN.plural\nNOUN.plurl: -x"}, "line 2: .*Did you mean 'NOUN.plural'"),
@@ -73,7 +77,7 @@ def test_lists_may_be_saved_by_a_spreadsheet_on_windows(language_folder):
     assert et.load_language(folder).morphology.stems == {"ri lum": ["PROPN"], "book": ["VERB", "NOUN"]}
 
 
-@given(st.lists(st.text() | st.text('"\\#:“” -*a'), min_size=1, max_size=4))
+@given(st.lists(st.text() | st.text("\"\\#:“” -*a,'"), min_size=1, max_size=4))
 def test_any_text_can_be_written_as_a_field(texts):
     [line] = split_lines(" ".join(map(quote, texts)), "")
     assert line.fields == texts
@@ -83,6 +87,51 @@ def test_normalising_keeps_case_and_lines(language_folder):
     settings = "normalise:\n  ï: i\n  '/h\\s*$/': ''\nspaced: [ri lum]"
     language = et.load_language(language_folder(settings))
     assert language.normalise("I\u0308ing\nRi lum\nkynmah\n\nak\u200ca\n") == "Iing\nRilum\nkynma\n\naka\n"
+
+
+def test_lists_may_have_commas(language_folder):
+    lists = {
+        "lexicon": 'PRON: we, "it", కు, they\nbook NOUN, VERB\n, PUNCT',
+        "affixes": "NOUN, VERB: -s, -es",
+        "rules": "select VERB if word[-1] is we, they",
+    }
+    typed = et.load_language(language_folder(**lists))
+    clean = {name: re.sub(r"(?<=\S),", "", text) for name, text in lists.items()}
+    expected = et.load_language(language_folder(**clean))
+    assert (typed.morphology, typed.rules) == (expected.morphology, expected.rules)
+    assert list(typed.morphology.stems) == ["we", "it", "కు", "they", "book", ","]
+
+
+def test_a_list_is_read_in_any_case_and_a_misnamed_one_is_mentioned(language_folder):
+    with pytest.warns(et.DataWarning, match="suffixes.txt is not read"):
+        language = et.load_language(language_folder(Lexicon="go VERB", suffixes="VERB: -ing"))
+    assert language.morphology.stems == {"go": ["VERB"]}
+
+
+def test_a_list_in_another_encoding_names_no_option(language_folder):
+    folder = language_folder()
+    (folder / "lexicon.txt").write_bytes("ïing NOUN".encode("cp1252"))
+    with pytest.raises(et.LanguageError, match=r"lexicon.txt:1: .*utf-8. Save it as UTF-8"):
+        et.load_language(folder)
+
+
+def test_normalising_spares_the_hyphens_and_inner_edges_of_affixes(language_folder):
+    folder = language_folder(
+        "normalise: {'-': '', '/h$/': '', '/^h/': ''}\nguess: [NOUN, ADJ]",
+        lexicon="go VERB",
+        affixes="VERB: -hi -> ADV",
+        rules="select ADJ if prefix is bah",
+    )
+    assert et.RuleTagger(language=folder).predict([["go-hi", "bahu", "balu"]]) == [["ADV", "ADJ", "NOUN"]]
+
+
+def test_a_tag_of_upos_needs_only_its_name(language_folder):
+    assert list(et.load_language(language_folder("tagsets:\n  own:\n    NUM:")).tagsets["own"]) == ["NUM"]
+
+
+def test_code_can_be_added_in_two_steps(language_folder):
+    language = et.load_language(language_folder()).with_code(analyser=str.split).with_code(tokenizer=list)
+    assert (language.analyser, language.tokenizer) == (str.split, list)
 
 
 def test_a_key_may_be_left_empty(language_folder):

@@ -214,3 +214,13 @@ def test_state_is_plain_data_and_restores_the_segmenter():
 def test_damaged_state_is_refused(part, damage):
     with pytest.raises(et.ModelError, match=part):
         Segmenter.from_state(TRAINED.to_state() | {part: damage})
+
+
+@pytest.mark.parametrize("word", ["o‘zbek", "হ`ল", "d´eau", "Ինչպե՞ս", "10:30am", "1,500రూ"])
+def test_marks_that_belong_inside_a_word(word):
+    assert cut(f"‘{word}’") == f"‘|{word}|’"
+
+
+def test_listed_forms_with_turkish_and_greek_capitals(language_folder):
+    language = load_language(language_folder("abbreviations: [İst., ΚΟΣ.]\nspaced: [İç Anadolu]"))
+    assert cut("İst. ΚΟΣ. İç Anadolu", Segmenter.learn([], language)) == "İst.|ΚΟΣ.|İç Anadolu"

@@ -77,6 +77,12 @@ def test_a_tag_must_be_added_before_it_is_used(client):
     assert "నామ" not in client.post("/api/tags", json={"remove": ["నామ"]}).json()["tags"]
 
 
+def test_a_tag_can_be_added_beside_a_models_tags_with_spaces(connect, tmp_path):
+    et.HMMTagger().fit([["Delhi", "sleeps"]], [["proper noun", "verb"]]).save(tmp_path / "spaced.etm")
+    reply = connect(tmp_path / "spaced.etm").post("/api/tags", json={"add": ["noun"]})
+    assert reply.json()["tags"] == ["proper noun", "verb", "noun"]
+
+
 def test_words_split_and_merge_and_keep_their_neighbours_tags(client):
     _, sentence = add(client)
     [sentence] = edit(client, sentence, "tag", index=6, tag="VERB").json()

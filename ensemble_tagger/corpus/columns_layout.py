@@ -1,0 +1,150 @@
+"""Finding how a file of columns is split, and which of its lines are tokens."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ensemble_tagger.corpus import shapes
+from ensemble_tagger.corpus.boundaries import Boundaries, Row
+from ensemble_tagger.corpus.roles import Roles, roles_by_cells, roles_by_heading
+from ensemble_tagger.corpus.shapes import is_mostly
+from ensemble_tagger.corpus.source import Source
+from ensemble_tagger.errors import ConfigError, DataError
+
+DOCUMENT_START = "-DOCSTART-"
+
+_SAMPLE_LINES = 5_000
+_MOST_COLUMNS = 20
+_SPACED_CELL = re.compile(r"[^ \t]+")
+is_gap = re.compile(rf"(?:[\s\x1a{shapes.INVISIBLE}]|{shapes.ELEMENT})*+").fullmatch
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Which column holds what. `tag` is one past the last column in a file of bare words."""
+
+    tabs: bool
+    width: int
+    word: int = 0
+    tag: int = 1
+    others: Roles = field(default_factory=dict)
+    tags_seen: frozenset[str] = frozenset()
+    header: str | None = None
+
+    @property
+    def chunk(self) -> int | None:
+        return self.others.get("chunk")
+
+    def split(self, line: str) -> list[str]:
+        if self.tabs:
+            return [cell.strip(" ") for cell in line.rstrip("\r\n\t ").split("\t")]
+        return _SPACED_CELL.findall(line.rstrip("\r\n"))
+
+    def cells(self, line: str) -> list[str]:
+        """As `split`, but putting right a line with tabs that only align it, or a space typed for a tab."""
+        row = self.split(line)
+        if len(row) == self.width or self.tag >= self.width:
+            return row
+        mended = list(filter(None, row)) if len(row) > self.width else line.split()
+        if len(mended) != self.width:
+            return row
+        tag = mended[self.tag]
+        return mended if tag in self.tags_seen or (shapes.is_capitals(tag) and line[0] != "#") else row
+
+    def row(self, cells: list[str]) -> Row:
+        columns = (
+            self.word,
+            self.others.get("sentence", len(cells)),
+            self.others.get("position", len(cells)),
+        )
+        return Row(*(cells[column] if column < len(cells) else "" for column in columns))
+
+    def is_markup(self, line: str, starts_sentence: bool) -> bool:
+        """Tell comments from the word `#` and from hashtags, which have the columns of any other token."""
+        if not line.startswith("#"):
+            return line.startswith(DOCUMENT_START) or (starts_sentence and line == self.header)
+        cells = self.cells(line)
+        if len(cells) == 1:
+            return " " in cells[0] or (starts_sentence and cells != ["#"] and "\t" not in line)
+        if self.tabs:
+            return " " in cells[0]
+        if len(cells) != self.width or self.word or self.width == 1:
+            return True
+        return not (cells[self.tag] in self.tags_seen or cells[self.tag].upper() == cells[self.tag])
+
+
+class Sample(NamedTuple):
+    """A file's first lines that are tokens, and the cells of those that have the usual width."""
+
+    lines: list[str]
+    tabs: bool
+    width: int
+    rows: list[list[str]]
+
+
+def take_sample(source: Source) -> Sample:
+    lines = _token_lines(source.sample[:_SAMPLE_LINES])
+    is_spaced = is_mostly(" " in line.strip() and "\t" not in line.strip() for line in lines) and not any(
+        " " in line.partition("\t")[0].strip() for line in lines if "\t" in line.strip()
+    )
+    has_tabs = any("\t" in line.strip() for line in lines) or is_mostly("\t" in line for line in lines)
+    tabs = has_tabs and not is_spaced
+    rows = list(map(Layout(tabs, 0).split, lines))
+    # Where tabs align the columns, the rows agree in width only without their empty cells.
+    readings = map(_of_usual_width, (rows, [list(filter(None, row)) for row in rows]))
+    return Sample(lines, tabs, *max(readings, key=lambda reading: len(reading[1]) * (reading[0] > 1)))
+
+
+def _token_lines(lines: Sequence[str]) -> list[str]:
+    plain = [line for line in lines if not (is_gap(line) or line.startswith(DOCUMENT_START))]
+    return [line for line in plain if not line.startswith("#")] or [line for line in plain if "\t" in line]
+
+
+def _of_usual_width(rows: list[list[str]]) -> tuple[int, list[list[str]]]:
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    width = max(widths, key=lambda width: (widths[width], -width), default=1)
+    return width, [row for row in rows if len(row) == width]
+
+
+def find_layout(source: Source, sample: Sample) -> Layout:
+    columns = [[row[index] for row in sample.rows] for index in range(min(sample.width, _MOST_COLUMNS))]
+    roles, header = roles_by_cells(columns), None
+    if sample.lines and not sample.tabs:  # with tabs, a header makes the file a table
+        headed = roles_by_heading(first := sample.lines[0].split())
+        if {"word", "tag"} <= headed.keys() and len(first) == sample.width:
+            roles, header = roles | headed, sample.lines[0]
+    word, tag = roles.pop("word"), roles.pop("tag")
+    if source.column is not None:
+        tag = _chosen_column(source, sample.width, roles.get("chunk"))
+        word = 1 if tag == word == 0 else word
+    elif sample.tabs and sample.width == 2 and _is_reversed(*columns):
+        raise DataError(f"{source.name}: the tags seem to come before the words; if so, give --column 1")
+    seen = frozenset(columns[tag]) if tag < len(columns) else frozenset()
+    others = {role: index for role, index in roles.items() if index != tag}
+    return Layout(sample.tabs, sample.width, word, tag, others, seen, header)
+
+
+def find_boundaries(source: Source, layout: Layout) -> Boundaries:
+    lines = [line for line in source.sample[:_SAMPLE_LINES] if not layout.is_markup(line, True)]
+    rows = [None if is_gap(line) else layout.row(layout.cells(line)) for line in lines]
+    # One sentence that a blank line closes may well hold a full stop or two.
+    return Boundaries(rows, least_stops=1 if rows and rows[-1] else 3)
+
+
+def _is_reversed(first: list[str], second: list[str]) -> bool:
+    few = 2 * len(set(first)) + 10 < len(set(second))
+    return (
+        few and is_mostly(map(shapes.is_capitals, first)) and not is_mostly(map(shapes.is_capitals, second))
+    )
+
+
+def _chosen_column(source: Source, width: int, chunk: int | None) -> int:
+    choices = {str(index + 1): index for index in range(width)} | ({"chunk": chunk} if chunk else {})
+    if source.column not in choices:
+        raise ConfigError(
+            f"{source.name} has no column {source.column!r}: its columns have no names, "
+            f"so give a number from 1 to {width}"
+        )
+    return choices[source.column]
