@@ -23,7 +23,7 @@ class Boundaries:
     """Follows a file's rows, having seen in a sample of them how it marks sentences. A gap there is None.
 
     Gaps, new ids and word numbers that start again all end a sentence. Full stops do so where those marks
-    are missing and the sample has `least_stops` of them. With `ids_alone`, ids leave no say to the others.
+    are missing and the sample has `least_stops` of them. Ids leave no say to the others with `ids_alone`.
     """
 
     def __init__(self, sample: Sequence[Row | None], ids_alone: bool = False, least_stops: int = 1) -> None:
@@ -34,7 +34,7 @@ class Boundaries:
         stops = sum(
             bool(this and not after) for this, after in pairwise(is_terminator(row.word) for row in rows)
         )
-        self._ids_alone = ids_alone and ids > 0
+        self._ignores_gaps = ids > (0 if ids_alone else len(gaps) + 1)  # too few to mark the sentences
         self._first_position = rows[0].position if rows else ""
         restarts = sum(map(self._restarts, rows[1:]))
 
@@ -44,7 +44,7 @@ class Boundaries:
         self._least_gap = 2 if is_double_spaced else 1
         wide_gaps = sum(size >= self._least_gap for size in gaps)
         marks = max(wide_gaps, ids - 1, restarts)
-        self._by_stops = stops >= least_stops + _STOPS_FOR_EACH_MARK * marks and not self._ids_alone
+        self._by_stops = stops >= least_stops + _STOPS_FOR_EACH_MARK * marks and not (ids_alone and ids)
         # Whether each paragraph is a sentence, unless markup cuts it.
         self.are_paragraphs = not (self._by_stops or is_double_spaced or ids or self._first_position)
 
@@ -52,7 +52,7 @@ class Boundaries:
 
     def ends_at_gap(self) -> bool:
         self._gap_size += 1
-        return self._gap_size >= self._least_gap and not self._ids_alone
+        return self._gap_size >= self._least_gap and not self._ignores_gaps
 
     def starts_at(self, row: Row) -> bool:
         is_new_id = row.sentence not in ("", self._last_id)

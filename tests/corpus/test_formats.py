@@ -175,6 +175,10 @@ def test_a_stray_blank_line_does_not_merge_the_other_sentences(pairs, header, de
     assert pairs(f"{header}{half}\n{half}") == TWO * 20
 
 
+def test_ids_outrank_a_stray_blank_line(pairs):
+    assert pairs((ROWS.replace("\n", "\n\n", 1) + ROWS).replace(",", "\t")) == TWO * 2
+
+
 def test_blank_lines_outrank_full_stops(pairs):
     assert pairs(f"{UNBROKEN}\n{UNBROKEN}") == [" ".join(TWO)] * 2
 
