@@ -13,7 +13,7 @@ import numpy as np
 
 import ensemble_tagger as et
 from benchmarks.common import CACHE, SUITE, print_table, verdict
-from benchmarks.peers import PEERS, QUICK_PEERS
+from benchmarks.peers import PEERS
 from benchmarks.vectors import keep_vectors
 from ensemble_tagger.ensemble.presets import DEFAULT
 
@@ -32,6 +32,12 @@ WITH_KEPT_VECTORS = {"encoder", "accurate"}  # their vectors stay on disk, so th
 
 # Published for UDPipe 2 (multilingual BERT; UD 2.17 models, gold tokens, UPOS).
 UDPIPE_2 = {"te_mtg": 94.17, "ta_ttb": 88.94, "mr_ufal": 88.59, "hu_szeged": 96.83, "vi_vtb": 89.92}
+
+# These two take over half an hour to train on the suite, so only --slow-peers measures them again.
+RECORDED = {
+    "spaCy": [88.07, 69.30, 73.78, 84.43, 77.73, 81.31, 89.43, 90.98, 85.28, 87.04, 92.51, 89.51],
+    "UDPipe": [90.57, 74.40, 78.26, 88.79, 82.65, 85.19, 92.05, 92.42, 87.68, 91.43, 93.03, 90.87],
+}
 
 BEST = "best peer"
 MUST_BEAT = [
@@ -129,7 +135,7 @@ def targets(results: Results, table: Scores) -> Iterator[tuple[str, float, bool]
 def report(results: Results) -> None:
     table, rows = scores(results), []
     for name, accuracy in table.items():
-        seconds = [each["seconds"] for each in results.get(name, {}).values()]
+        seconds = [each["seconds"] for each in results.get(name, {}).values() if "seconds" in each]
         rows.append(
             [
                 name if name in (*PEERS, BEST) else f"`{name}`",
@@ -148,22 +154,24 @@ def report(results: Results) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--quick", action="store_true", help="leave out the slow peers and the neural taggers"
+        "--quick", action="store_true", help="only the presets that need no torch, and the peers"
     )
     parser.add_argument("--taggers", nargs="+", help="only these taggers and peers")
-    parser.add_argument(
-        "--cached", action="store_true", help="reuse our own earlier results, as for the peers"
-    )
+    parser.add_argument("--slow-peers", action="store_true", help="train spaCy and UDPipe too")
+    parser.add_argument("--cached", action="store_true", help="reuse our earlier results, as for the peers")
     options = parser.parse_args()
-    names = options.taggers or ([*QUICK_PEERS, *OURS] if options.quick else [*PEERS, *OURS, *NEURAL])
+    names = options.taggers or [*PEERS, *(["fast", "default"] if options.quick else [*OURS, *NEURAL])]
     if WITH_KEPT_VECTORS.intersection(names):
         keep_vectors()
-    report(
-        {
-            name: {corpus: result(name, corpus, options.cached or name in PEERS) for corpus in SUITE}
-            for name in names
-        }
-    )
+
+    def row(name: str) -> dict[str, dict[str, Any]]:
+        if name in RECORDED and not options.slow_peers:
+            return {
+                corpus: {"accuracy": figure} for corpus, figure in zip(SUITE, RECORDED[name], strict=True)
+            }
+        return {corpus: result(name, corpus, options.cached or name in PEERS) for corpus in SUITE}
+
+    report({name: row(name) for name in names})
 
 
 if __name__ == "__main__":

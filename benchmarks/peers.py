@@ -142,11 +142,13 @@ def spacy(words: Sentences, tags: Sentences) -> Predict:
     ]
 
 
-QUICK_PEERS = {
+PEERS = {
     "rustling": rustling,
     "NLTK Brill": nltk_brill,
     "NLTK perceptron": nltk_perceptron,
     "NLTK TnT": nltk_tnt,
     "CRFsuite": crfsuite,
+    "SoMeWeTa": someweta,
+    "spaCy": spacy,
+    "UDPipe": udpipe,
 }
-PEERS = {**QUICK_PEERS, "SoMeWeTa": someweta, "spaCy": spacy, "UDPipe": udpipe}

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import ensemble_tagger as et
 from benchmarks.common import SPEED_SUITE, median_seconds, print_table, seconds, verdict
-from benchmarks.peers import QUICK_PEERS, Predict, Sentences
+from benchmarks.peers import PEERS, Predict, Sentences
 
 OURS = ["default", "fast", "crf", "maxent", "svm", "hmm", "brill"]
-PEERS = ["rustling", "CRFsuite", "NLTK TnT", "NLTK Brill"]
+RIVALS = ["rustling", "CRFsuite", "NLTK TnT", "NLTK Brill"]
 PLUGINS = {"te_mtg": "te", "pa_puntb": "pa", "as_aspos": "as"}
 ONE_BY_ONE = ", one sentence a call"
 
@@ -52,8 +52,8 @@ def tagging_rates(corpus: str) -> dict[str, float]:
     train = et.load_dataset(corpus).train
     with tempfile.TemporaryDirectory() as folder:
         taggers = {name: reloading(name, corpus, folder) for name in OURS}
-        for name in PEERS:
-            taggers[name] = partial(lambda predict: predict, QUICK_PEERS[name](train.words, train.tags))
+        for name in RIVALS:
+            taggers[name] = partial(lambda predict: predict, PEERS[name](train.words, train.tags))
         for name in ("default", "CRFsuite"):
             taggers[name + ONE_BY_ONE] = partial(one_by_one, taggers[name])
         return rates(taggers, unseen_text(corpus))
@@ -87,7 +87,7 @@ def report_plugins() -> None:
 
 def report_training() -> None:
     train = et.load_dataset("hu_szeged").train
-    peer = median_seconds(partial(QUICK_PEERS["CRFsuite"], train.words, train.tags), 3)
+    peer = median_seconds(partial(PEERS["CRFsuite"], train.words, train.tags), 3)
     rows = []
     for name, most in (("default", 6), ("fast", 0.5)):
         ours = median_seconds(partial(et.make_tagger(name).fit, train), 3)
