@@ -32,7 +32,7 @@ class SelfTrainingTagger(Wrapper):
 
     teacher: Member = "default"
     student: Member = None
-    confidence: Annotated[float, Interval(ge=0, le=1)] = 0.7
+    confidence: Annotated[float, Interval(ge=0, le=1)] = 0.5
 
     def possible_tags(self, seen: list[str], language: Language) -> list[str]:
         return self.part(self.teacher).possible_tags(seen, language)
@@ -50,6 +50,7 @@ class SelfTrainingTagger(Wrapper):
             retrained = copy.copy(teacher)
             enlarged = enlarged.in_language(teacher.inventory.language)
             retrained.members_, _ = train_members(list(teacher.members_.items()), enlarged, 0, self.n_jobs)
+            retrained.combine(teacher.held_out_)
             student = retrained
         else:
             student.fit_encoded(enlarged)

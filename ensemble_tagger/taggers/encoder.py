@@ -1,6 +1,7 @@
 """A logistic regression on the frozen word vectors of a pretrained multilingual model."""
 
 import os
+import threading
 import warnings
 import zlib
 from pathlib import Path
@@ -23,6 +24,9 @@ from ensemble_tagger.taggers.training import NO_TAG, TrainingSet
 _MOST_TOKENS = 120_000  # so that all folds' vectors fit in what the encoder remembers
 _ITERATIONS = 40
 _NEIGHBOUR_SCALE = 0.5  # smaller inputs need larger weights, so the penalty holds them back more
+
+# Folds take turns: warning filters belong to the whole process, and one regression already uses every core.
+_turn = threading.Lock()
 
 
 class EncoderTagger(Tagger):
@@ -63,7 +67,7 @@ class EncoderTagger(Tagger):
         weights[-1, np.bincount(gold, minlength=tags) == 0] = -100  # tags that this fold lacks
         if (gold == gold[0]).all():  # which scikit-learn refuses
             return weights
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        with _turn, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             fitted = LogisticRegression(C=self.C, max_iter=_ITERATIONS, tol=1e-3).fit(vectors, gold)
         scored = fitted.classes_[-len(fitted.coef_) :]  # of two tags, only the second has weights
         weights[:-1, scored], weights[-1, scored] = fitted.coef_.T, fitted.intercept_

@@ -104,6 +104,7 @@ def test_members_learn_from_raw_text_but_their_weights_do_not(sample_train, samp
     stack.fit(sample_train[:50])
     assert (student.weights_ == stack.weights_).all()
     assert len(student.members_["hmm"].lexicon_.table) > len(stack.members_["hmm"].lexicon_.table)
+    assert student.annotate(sample_test.words) != stack.annotate(sample_test.words)
 
 
 def test_a_student_gains_from_a_better_teacher(hungarian):
