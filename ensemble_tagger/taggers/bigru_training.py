@@ -51,7 +51,7 @@ class Network(nn.Module):
         kept = (rows != 0) & (self.random.random(len(rows)) >= dropout)
         bags = rows[kept].astype(np.int64), (np.cumsum(kept) - kept)[firsts]
         words = self.vectors(*(torch.from_numpy(part).to(self.device) for part in bags)) / (1 - dropout)
-        states = self.gru(packed.to(self.device)._replace(data=self._thinned(words, dropout)))[0].data
+        states = self.gru(PackedSequence(self._thinned(words, dropout), packed.batch_sizes))[0].data
         return packed.data, self.output(self._thinned(torch.cat([words, states], dim=1), dropout))
 
     def _thinned(self, units: Tensor, dropout: float) -> Tensor:
