@@ -3,6 +3,7 @@
 import json
 import statistics
 import tempfile
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -98,6 +99,7 @@ def report_training() -> None:
 
 
 def main() -> None:
+    warnings.simplefilter("ignore", et.DataWarning)  # the corpora's known flaws
     report_tagging()
     report_plugins()
     report_training()

@@ -28,9 +28,11 @@ def as_python(kind, text):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run(page, tmp_path):
+def test_examples_run(page, tmp_path, needs):
     shutil.copytree(ROOT / "configs", tmp_path / "configs")
     script = "".join(as_python(*block) for block in BLOCK.findall(page.read_text(encoding="utf-8")))
+    if "import spacy" in script:
+        needs("spacy")
     (tmp_path / "page.py").write_text(script, encoding="utf-8")
     environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(

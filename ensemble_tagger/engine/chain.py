@@ -14,6 +14,7 @@ from ensemble_tagger.engine.lanes import (
     exp,
     lane_sum,
     larger,
+    list_above,
     load,
     normalise_row,
     prefetch,
@@ -60,18 +61,10 @@ def sum_weights(
     sums = np.empty((len(ids), initial.shape[1]), np.float32)
     rows, templates = context.ravel(), context.shape[1]
     for token in range(len(ids)):
+        for template in range(templates):
+            prefetch(weights, context[min(token + 2, len(ids) - 1), template])
         sum_rows(weights, rows, token * templates, (token + 1) * templates, of_type, ids[token], sums, token)
     return sums
-
-
-@inlined
-def list_above(matrix: Floats, row: int, columns: int, least: float, found: Ints) -> int:
-    """Put the columns whose value is above `least` in `found`, and count them."""
-    count = np.uint64(0)
-    for column in range(columns):
-        found[count] = column
-        count += np.uint64(matrix[row, column] > np.float32(least))
-    return int(np.int64(count))
 
 
 @inlined
@@ -79,7 +72,7 @@ def project_row(
     hidden: Floats, row: int, output: Floats, initial: Floats, active: Ints, scores: Floats
 ) -> int:
     """Score one token from its hidden layer, through a ReLU. Returns how many units are `active`."""
-    count = list_above(hidden, row, len(output), 0.0, active)
+    count = list_above(hidden, row, 0.0, active, 0)
     for lane in range(0, scores.shape[1], LANES):
         total = load(initial, 0, lane)
         for index in range(count):
@@ -91,7 +84,7 @@ def project_row(
 @kernel
 def project(hidden: Floats, output: Floats, initial: Floats) -> Floats:
     scores = np.empty((len(hidden), initial.shape[1]), np.float32)
-    active = np.empty(len(output), np.int32)
+    active = np.empty(len(output) + LANES, np.int32)
     for token in range(len(hidden)):
         project_row(hidden, token, output, initial, active, scores)
     return scores
@@ -138,7 +131,7 @@ def forward(
     width = emissions.shape[1]
     alpha = np.empty_like(emissions)
     first = np.zeros(len(emissions) + 1, np.int32)
-    tags = np.empty(len(emissions) * len(factors) + 1, np.int32)
+    tags = np.empty(len(emissions) * width + LANES, np.int32)
     leaving = np.empty(len(tags), np.float32)
     least = np.float32(min(beam, 0.5 / len(factors)))
     count = np.uint64(0)
@@ -156,10 +149,11 @@ def forward(
                     total = larger(total, step) if best_only else total + step
                 store(alpha, token, lane, total * load(emissions, token, lane))
             normalise_row(alpha, token)
-            for tag in range(len(factors)):
-                tags[count], leaving[count] = tag, alpha[token, tag]
-                count += np.uint64(alpha[token, tag] > least)
-            first[token + 1] = count
+            first[token + 1] = list_above(alpha, token, least, tags, np.int64(count))
+            for entry in range(count, np.uint64(first[token + 1])):
+                tags[entry] = min(tags[entry], len(factors) - 1)  # never padding, whatever the weights
+                leaving[entry] = alpha[token, np.uint64(tags[entry])]
+            count = np.uint64(first[token + 1])
     return alpha, first, tags, leaving
 
 

@@ -17,6 +17,7 @@ from ensemble_tagger.engine.lanes import (
     lane_max,
     lane_sum,
     larger,
+    list_above,
     load,
     padded_width,
     softmax_row,
@@ -176,7 +177,7 @@ def _epoch(
     threshold, boost = np.uint64(dropout * 2**32), 1 / (1 - dropout)
     pair_gradient = np.zeros((len(factors), width), np.float32)
     touched = np.zeros(len(factors), np.int32)
-    active = np.empty(inner, np.int32)
+    active = np.empty(inner + LANES, np.int32)
     back = np.zeros((1, inner), np.float32)
     for run in range(len(runs)):
         start, length = runs[run, 0], runs[run, 1] - runs[run, 0]
@@ -221,7 +222,7 @@ def _epoch(
                     if not _matters(change):
                         continue
                     if units < 0:
-                        units = chain.list_above(sums, at, inner, 0.0, active)
+                        units = list_above(sums, at, 0.0, active, 0)
                         back[:] = 0
                     for unit in active[:units]:
                         back[0, unit] += lane_sum(load(output, unit, lane) * change)

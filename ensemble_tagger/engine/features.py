@@ -16,7 +16,7 @@ from ensemble_tagger.engine import guesser
 from ensemble_tagger.engine import spelling as letters
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.jit import Ints, Keys, kernel
-from ensemble_tagger.engine.keys import NO_KEY, KeyTable, combine, digest, text_key
+from ensemble_tagger.engine.keys import NO_KEY, KeyTable, combine, digest, extend, text_key
 from ensemble_tagger.engine.lexicon import Evidence, Lexicon
 from ensemble_tagger.engine.morphology import analysis_keys
 from ensemble_tagger.engine.state import State, read_array
@@ -158,18 +158,26 @@ def _attributes(
 
 
 @kernel
+def _seeds(kind: int, count: int) -> Keys:
+    seeds = np.empty(count, np.uint64)
+    for template in range(count):
+        seeds[template] = combine(kind, template)
+    return seeds
+
+
+@kernel
 def _own_keys(
     attributes: Keys, templates: Ints, inner: Ints, chars: NDArray[np.uint32], char_starts: Ints
 ) -> tuple[Ints, Keys]:
     starts = np.zeros(len(attributes) + 1, np.int32)
     keys = np.empty(len(attributes) * len(templates) + len(inner) * len(chars), np.uint64)
-    count = 0
+    count, seeds = 0, _seeds(0, len(templates))
     for word in range(len(attributes)):
         for template in range(len(templates)):
-            key, present = np.uint64(template), True
+            key, present = seeds[template], True
             for part in range(templates[template, 0]):
                 value = attributes[word, templates[template, 1 + 2 * part]]
-                key, present = combine(key, value), present & (value != 0)
+                key, present = extend(key, value), present & (value != 0)
             keys[count] = key
             count += present
         start = char_starts[word]
@@ -184,18 +192,18 @@ def _own_keys(
 
 @kernel
 def _context_keys(attributes: Keys, templates: Ints, ids: Ints, offsets: Ints) -> Keys:
-    keys = np.empty((len(ids), len(templates)), np.uint64)
+    keys, seeds = np.empty((len(ids), len(templates)), np.uint64), _seeds(1, len(templates))
     for sentence in range(len(offsets) - 1):
         start, stop = offsets[sentence], offsets[sentence + 1]
         for token in range(start, stop):
             for template in range(len(templates)):
-                key = np.uint64(1000 + template)
+                key = seeds[template]
                 for part in range(templates[template, 0]):
                     column, at = templates[template, 1 + 2 * part], token + templates[template, 2 + 2 * part]
                     value = _EDGE
                     if start <= at < stop:  # unsigned indices spare Numba's check for negative ones
                         value = attributes[np.uint64(ids[np.uint64(at)]), np.uint64(column)]
-                    key = combine(key, value)
+                    key = extend(key, value)
                 keys[token, template] = key
     return keys
 

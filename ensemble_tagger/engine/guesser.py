@@ -4,7 +4,17 @@ import numpy as np
 
 from ensemble_tagger.engine.jit import Floats, Ints, Keys, inlined, kernel
 from ensemble_tagger.engine.keys import NO_KEY, combine, find_all
-from ensemble_tagger.engine.lanes import LANES, exp, load, log, normalise_row, row_max, spread, store
+from ensemble_tagger.engine.lanes import (
+    LANES,
+    exp,
+    load,
+    log,
+    normalise_row,
+    prefetch,
+    row_max,
+    spread,
+    store,
+)
 from ensemble_tagger.engine.spelling import (
     CASE,
     FORM,
@@ -35,6 +45,7 @@ COLUMNS = 3
 
 _WELL_KNOWN = 20  # occurrences after which a word's affixes add nothing
 _PLAUSIBLE = np.float32(0.15)  # of the likeliest tag's probability
+_NEGLIGIBLE = np.float32(0.01)
 _WORD_DOUBT = np.float32(0.7)
 # For suffixes, prefixes and analyses: their clues, how slowly counts earn trust, and the power of their odds.
 _GROUP_STARTS = (ENDING, _BEGINNING, _ANALYSIS, _CLUES)
@@ -89,6 +100,8 @@ def _back_off(
                 for entry in range(np.uint64(summary[row, FIRST]), np.uint64(summary[row, FIRST] + distinct)):
                     out[at, np.uint64(entries[entry, 0])] += left * np.float32(entries[entry, 1])
             left *= unseen
+            if left < _NEGLIGIBLE:  # the broad clues have the most entries, and would change little
+                break
     return left
 
 
@@ -103,6 +116,8 @@ def _estimate(rows: Ints, summary: Ints, entries: Ints, prior: Floats) -> tuple[
     frequency = np.empty(len(rows), np.int32)
     opinion, guess = np.zeros((1, width), np.float32), np.empty((1, width), np.float32)
     for word in range(len(rows)):
+        for clue in range(_CLUES):
+            prefetch(summary, rows[min(word + 2, len(rows) - 1), clue])
         frequency[word] = summary[rows[word, WORD], TOTAL]
         for lane in range(0, width, LANES):
             store(guess, 0, lane, spread(0.0))

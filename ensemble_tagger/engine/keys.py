@@ -27,6 +27,12 @@ def combine(first: Any, second: Any) -> np.uint64:
 
 
 @inlined
+def extend(key: np.uint64, value: np.uint64) -> np.uint64:
+    """A quicker `combine`, for a key that is already well mixed, and whose result only `find` will read."""
+    return key * _MIXER + value
+
+
+@inlined
 def text_key(chars: NDArray[np.uint32], start: int, stop: int) -> np.uint64:
     key = NO_KEY
     for position in range(start, stop):

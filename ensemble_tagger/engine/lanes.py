@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 from numpy.typing import NDArray
 
-from ensemble_tagger.engine.jit import Floats, inlined
+from ensemble_tagger.engine.jit import Floats, Ints, inlined
 
 LANES = 8
 
@@ -137,6 +137,10 @@ def _call(builder: Any, name: str, values: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v8f32"), [values])
 
 
+def _comparison_bits(builder: Any, a: Any, b: Any) -> Any:
+    return builder.zext(builder.bitcast(builder.fcmp_ordered(">", a, b), ir.IntType(LANES)), ir.IntType(64))
+
+
 def _two_to_the(builder: Any, exponents: Any) -> Any:
     biased = builder.add(builder.fptosi(exponents, _INTS), _INTS(127))
     return builder.bitcast(builder.shl(biased, _INTS(23)), _FLOATS)
@@ -164,6 +168,8 @@ lane_max = _operation(lambda builder, a: _reduce(builder, _larger, a), 1, types.
 if_above = _operation(
     lambda builder, a, b, c: builder.select(builder.fcmp_ordered(">", a, b), c, _FLOATS(None)), 3
 )
+# lanes_above(a, b) has bit i set where a > b in lane i.
+lanes_above = _operation(_comparison_bits, 2, types.int64)
 _floor = _operation(lambda builder, a: _call(builder, "floor", a), 1)
 _power_of_two = _operation(_two_to_the, 1)
 _exponent = _operation(_exponent_of, 1)
@@ -197,6 +203,23 @@ def row_max(matrix: Floats, row: int) -> np.float32:
         best = larger(best, load(matrix, row, lane))
     result: np.float32 = lane_max(best)
     return result
+
+
+_SET_BITS = np.array(
+    [sorted(range(LANES), key=lambda lane: ~bits >> lane & 1) for bits in range(256)], np.int32
+)
+_BIT_COUNTS = np.array([bits.bit_count() for bits in range(256)], np.int32)
+
+
+@inlined
+def list_above(matrix: Floats, row: int, least: Any, found: Ints, count: Any) -> int:
+    """Append the columns with values above `least` to `found[:count]`, which needs `LANES` spare places."""
+    for lane in range(0, matrix.shape[1], LANES):
+        bits = np.uint64(lanes_above(load(matrix, row, lane), least))
+        for place in range(LANES):
+            found[np.uint64(count + place)] = lane + _SET_BITS[bits, place]
+        count += _BIT_COUNTS[bits]
+    return int(count)
 
 
 @inlined

@@ -51,7 +51,7 @@ class Analysis(NamedTuple):
 def analysis_keys(batch: Batch, language: Language) -> Keys:
     """For each type: its tags with their source, its likeliest tag, its affix chain, its stem; or zeros."""
     if not language.analyses_words:
-        return np.zeros((len(batch.words), 4), np.uint64)
+        return np.zeros((batch.type_count, 4), np.uint64)
     return analyses(batch, language).keys
 
 

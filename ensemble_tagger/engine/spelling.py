@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.batch import Batch, as_lines
+from ensemble_tagger.engine.distinct import to_codes
 from ensemble_tagger.engine.jit import Ints, Keys, kernel
 from ensemble_tagger.engine.keys import NO_KEY, TEXT_BASE, combine
-from ensemble_tagger.errors import DataError
 from ensemble_tagger.language.language import Language
 
 MAX_PREFIX = 6
@@ -47,22 +47,22 @@ class Spelling(NamedTuple):
 
 
 def spelling(batch: Batch, language: Language) -> Spelling:
-    return batch.derived(("spelling", language.key), lambda: spell(batch.words, language))
+    return batch.derived(
+        ("spelling", language.key), lambda: _spell_lines(batch.text, batch.type_count, language)
+    )
 
 
 def spell(words: Sequence[str], language: Language) -> Spelling:
-    try:
-        text = "\n".join([*words, ""])
-    except TypeError as error:
-        raise DataError(f"each word must be a string ({error})") from error
-    if text.count("\n") != len(words):
-        text = "".join(word.replace("\n", " ") + "\n" for word in words)
+    return _spell_lines(as_lines(words), len(words), language)
+
+
+def _spell_lines(text: str, count: int, language: Language) -> Spelling:
     text = language.normalise(text)
-    codes = np.frombuffer(bytearray(text, "utf-32-le", "surrogatepass"), np.uint32)
+    codes = to_codes(text)
     if _has_new_character(codes, _characters):
         for code in np.unique(codes).tolist():
             _characters[code] = _describe(chr(code))
-    return Spelling(text, *_spell(codes, _characters, len(words)))
+    return Spelling(text, *_spell(codes, _characters, count))
 
 
 def _describe(character: str) -> int:

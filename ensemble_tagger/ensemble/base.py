@@ -11,7 +11,7 @@ from ensemble_tagger.engine.state import State
 from ensemble_tagger.ensemble.members import HeldOut, train_members
 from ensemble_tagger.ensemble.wrapper import Wrapper
 from ensemble_tagger.errors import ModelError, unknown_name
-from ensemble_tagger.taggers.base import clone
+from ensemble_tagger.taggers.base import Tagger, clone
 from ensemble_tagger.taggers.options import OptionError
 from ensemble_tagger.taggers.registry import Members, named_members
 from ensemble_tagger.taggers.training import TrainingSet
@@ -31,8 +31,11 @@ class Ensemble(Wrapper):
         """Learn how to combine `members_` from their held-out opinions."""
         raise NotImplementedError
 
+    def named_members(self) -> list[tuple[str, Tagger]]:
+        return named_members(self.members, taken=self.__dataclass_fields__)
+
     def learn(self, data: TrainingSet) -> None:
-        members = [(name, self.part(member)) for name, member in named_members(self.members)]
+        members = [(name, self.part(member)) for name, member in self.named_members()]
         self.members_, self.held_out_ = train_members(members, data, self.folds, self.n_jobs)
         self.combine(self.held_out_)
 
@@ -45,7 +48,7 @@ class Ensemble(Wrapper):
         if name not in self.members_:
             raise OptionError(unknown_name("member", name, self.members_))
         smaller = copy.copy(self)
-        smaller.members = named_members([pair for pair in named_members(self.members) if pair[0] != name])
+        smaller.members = named_members([pair for pair in self.named_members() if pair[0] != name])
         smaller.members_ = {key: self.members_[key] for key, _ in smaller.members}
         smaller.held_out_ = self.held_out_._replace(
             opinions={key: self.held_out_.opinions[key] for key in smaller.members_}
@@ -56,7 +59,7 @@ class Ensemble(Wrapper):
 
     def check_options(self) -> None:
         super().check_options()
-        for name, _ in named_members(self.members):
+        for name, _ in self.named_members():
             if name in self.__dataclass_fields__:
                 raise OptionError(
                     f"a member cannot be named {name!r}, which is an option's name", ("members",)
@@ -81,12 +84,10 @@ class Ensemble(Wrapper):
     def _parts(self) -> Iterator[tuple[str, Any]]:
         yield from super()._parts()
         if self.members:
-            yield from named_members(self.members)
+            yield from self.named_members()
 
     def _set_part(self, name: str, value: Any) -> None:
         if name in self.__dataclass_fields__:
             super()._set_part(name, value)
         else:
-            self.members = [
-                (key, value if key == name else member) for key, member in named_members(self.members)
-            ]
+            self.members = [(key, value if key == name else member) for key, member in self.named_members()]

@@ -1,16 +1,18 @@
 """Ready-made taggers, as specs."""
 
-FAST = {"type": "crf", "algorithm": "adagrad", "features": "light"}
+_QUICK = {"algorithm": "adagrad", "beam": 0.001}
+
+FAST = {"type": "crf", **_QUICK, "features": "light"}
 
 DEFAULT = {
     "type": "stacking",
     "members": [
         "rules",
         {"type": "brill", "algorithm": "indexed"},
-        {"type": "maxent", "algorithm": "adagrad"},
+        {"type": "maxent", **_QUICK},
         "hmm",
-        {"type": "crf", "algorithm": "adagrad"},
-        "mlp",
+        {"type": "crf", **_QUICK},
+        {"type": "mlp", **_QUICK},
     ],
 }
 

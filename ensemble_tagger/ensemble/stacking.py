@@ -22,6 +22,7 @@ from ensemble_tagger.taggers.training import TrainingSet
 _GROUPS = 3  # unknown words, rare ones, and the rest
 _GROUP_OF_FREQUENCY = np.array([0, 1, 1, 1, 2], np.int32)
 _SHRINKAGE = 5.0
+_AFFORDABLE_LOSS = 0.003  # of the held-out log loss, for all the members that are silenced
 _CAUTION = 0.94  # new text is further from the training text than one fold is from the others
 
 
@@ -106,7 +107,10 @@ def _groups(frequency: Ints) -> Ints:
 
 
 def _fit_weights(opinions: Sequence[Floats], groups: Ints, gold: Ints, tags: int) -> Floats:
-    """Maximum likelihood, with a penalty on the distance from a soft vote."""
+    """Maximum likelihood, with a penalty on the distance from a soft vote.
+
+    Then the faintest members are silenced, each unless the fit is measurably worse without it.
+    """
     from scipy.optimize import minimize
 
     soft_vote = np.tile([1.0, 0.7], (len(opinions), _GROUPS, 1)) / len(opinions)
@@ -126,9 +130,16 @@ def _fit_weights(opinions: Sequence[Floats], groups: Ints, gold: Ints, tags: int
         slope = np.swapaxes(gradient, 1, 2) + 2 * _SHRINKAGE * distance
         return surprise + _SHRINKAGE * (distance**2).sum(), slope.ravel()
 
-    bounds = [(0, None)] * soft_vote.size  # no member is ever read backwards
-    best = minimize(
-        loss, soft_vote.ravel(), jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-6}
-    )
+    def fit(start: Any, silent: set[int]) -> Any:
+        # No weight is negative, so no member is ever read backwards.
+        bounds = [(0, 0 if member in silent else None) for member, _, _ in np.ndindex(soft_vote.shape)]
+        return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-6})
+
+    silent: set[int] = set()
+    best = fit(soft_vote.ravel(), silent)
+    tolerable = best.fun * (1 + _AFFORDABLE_LOSS)
+    for member in np.argsort(best.x.reshape(len(opinions), -1).sum(axis=1))[: len(opinions) // 2].tolist():
+        if (smaller := fit(best.x, silent | {member})).fun < tolerable:
+            best, silent = smaller, silent | {member}
     weights: Floats = (_CAUTION * best.x).reshape(soft_vote.shape).astype(np.float32)
     return weights

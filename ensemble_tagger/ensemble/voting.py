@@ -14,7 +14,6 @@ from ensemble_tagger.ensemble.base import Ensemble
 from ensemble_tagger.ensemble.members import HeldOut
 from ensemble_tagger.errors import unknown_name
 from ensemble_tagger.taggers.options import OptionError
-from ensemble_tagger.taggers.registry import named_members
 from ensemble_tagger.taggers.training import NO_TAG
 
 Weight = Annotated[float, Interval(ge=0, le=1e6)]
@@ -38,7 +37,7 @@ class VotingTagger(Ensemble):
             raise OptionError("some member's weight must be above 0", ("weights",))
 
     def _given_weights(self) -> dict[str, float]:
-        names = [name for name, _ in named_members(self.members)]
+        names = [name for name, _ in self.named_members()]
         if self.weights is None or isinstance(self.weights, str):
             return dict.fromkeys(names, 1.0)
         if isinstance(self.weights, Mapping):

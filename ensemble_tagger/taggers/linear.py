@@ -21,7 +21,6 @@ from ensemble_tagger.taggers.training import NO_TAG, TrainingSet
 _MOST_WEIGHTS = 40_000_000  # per model; past this, the rarest features go
 _MOST_LIBRARY_WORK = 30_000_000  # tokens × tags²; past this, "auto" finds the library's trainer too slow
 _ENOUGH_STEPS = 3_000_000  # a large corpus needs fewer epochs
-_BEAM = 1e-5
 
 
 class Examples(NamedTuple):
@@ -52,12 +51,14 @@ class LinearTagger(Tagger):
     features: "full", or "light", which leaves out letter n-grams inside words and some context
     epochs: AdaGrad's passes over the corpus; a large corpus gets fewer
     dropout: the share of features that AdaGrad hides from each step
+    beam: decoding drops the tags below this share of a word's probability
     """
 
     algorithm: str = field(default="auto", kw_only=True)
     features: Literal["full", "light"] = field(default="full", kw_only=True)
     epochs: Annotated[int, Ge(1)] = field(default=12, kw_only=True)
     dropout: Annotated[float, Interval(ge=0, le=0.9)] = field(default=0.2, kw_only=True)
+    beam: Annotated[float, Interval(ge=0, le=0.5)] = field(default=1e-5, kw_only=True)
 
     library_algorithm: ClassVar[str]
     locally_normalised: ClassVar[bool] = False
@@ -133,7 +134,13 @@ class LinearTagger(Tagger):
         if batch.allowed is not None:
             scores = np.where(batch.allowed, scores, np.float32(IMPOSSIBLE))
             chain.softmax(local)
-        return scores, batch.offsets, self._factors, local if self.locally_normalised else chain.GLOBAL, _BEAM
+        return (
+            scores,
+            batch.offsets,
+            self._factors,
+            local if self.locally_normalised else chain.GLOBAL,
+            float(self.beam),
+        )
 
     def get_state(self) -> State:
         return {

@@ -4,7 +4,7 @@ import functools
 import os
 import pkgutil
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import entry_points
 from typing import Annotated, Any
@@ -109,7 +109,7 @@ def make_tagger(spec: Spec = "default", **options: Any) -> Tagger:
         options[name] = checked_option(kind, name, value)
         with _within(name):
             if option_types(kind)[name] == Members:
-                options[name] = named_members(value)
+                options[name] = named_members(value, option_types(kind))
             elif option_types(kind)[name] == Member and value is not None:
                 options[name] = make_tagger(value)
     tagger = kind(**options)
@@ -117,8 +117,8 @@ def make_tagger(spec: Spec = "default", **options: Any) -> Tagger:
     return tagger
 
 
-def named_members(members: Any) -> list[tuple[str, Tagger]]:
-    """Give each member a distinct name: its own, or else its type's, numbered if that repeats."""
+def named_members(members: Any, taken: Container[str] = ()) -> list[tuple[str, Tagger]]:
+    """Name each member: by its own name, or else its type's, numbered if that repeats or is `taken`."""
     if not isinstance(members, list | tuple) or not members:
         raise OptionError("members must be a list of at least one tagger")
     named: dict[str, Tagger] = {}
@@ -140,9 +140,8 @@ def named_members(members: Any) -> list[tuple[str, Tagger]]:
                     if isinstance(member, str)
                     else member["type"]
                 )
-                kind = "vote" if kind == "voting" else kind  # `voting` is the name of an option
                 unnamed[kind] += 1
-                name = kind if unnamed[kind] == 1 else f"{kind}{unnamed[kind]}"
+                name = kind if unnamed[kind] == 1 and kind not in taken else f"{kind}{unnamed[kind]}"
             if not isinstance(name, str) or not name or "__" in name or name in named:
                 raise OptionError(f"a member cannot be named {name!r}: names are distinct text, without '__'")
             named[name] = tagger
@@ -154,7 +153,10 @@ def spec_of(tagger: Tagger, defaults: bool = False) -> dict[str, Any]:
     for name, value in tagger.get_params(deep=False).items():
         hint = option_types(type(tagger))[name]
         if hint == Members and value:
-            spec[name] = [{"name": key, **spec_of(member, defaults)} for key, member in named_members(value)]
+            spec[name] = [
+                {"name": key, **spec_of(member, defaults)}
+                for key, member in named_members(value, option_types(type(tagger)))
+            ]
         elif hint == Member and value is not None:
             spec[name] = spec_of(make_tagger(value), defaults)
         elif defaults or _plain(value) != tagger.__dataclass_fields__[name].default:

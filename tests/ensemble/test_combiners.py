@@ -191,5 +191,5 @@ def test_votes_nest_unnamed_and_take_numpy_options():
     inner = et.VotingTagger(["hmm", "ngram"], weights=np.array([2, 1]))
     outer = et.VotingTagger([inner], random_state=np.int32(1), n_jobs=1).fit(WORDS, TAGS)
     assert outer.score(WORDS, TAGS) == 1
-    assert outer.members_["vote"].members_["hmm"].n_jobs == 1
+    assert outer.members_["voting1"].members_["hmm"].n_jobs == 1
     assert outer.spec()["members"][0]["weights"] == [2, 1]

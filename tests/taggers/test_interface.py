@@ -14,6 +14,7 @@ from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, cross_val_score
 
 import ensemble_tagger as et
+from ensemble_tagger.engine.batch import Batch
 
 SPECS = {
     **{name: name for name in "rules brill maxent hmm crf ngram svm mlp tree hybrid fast default".split()},  # noqa: SIM905
@@ -67,6 +68,13 @@ def test_any_words_get_a_tag(tagger, sentences):
     tags = tagger.predict(sentences)
     assert list(map(len, tags)) == list(map(len, sentences))
     assert set(chain.from_iterable(tags)) <= set(tagger.classes_)
+
+
+@given(st.lists(st.text("ab\n\ud800😀", max_size=3), min_size=1, max_size=20))
+def test_large_batches_are_encoded_as_small_ones_are(words):
+    for sentences in ([words] * 250, [[word.replace("\n", "") for word in words]] * 250):
+        assert Batch.encode(sentences).sentences() == sentences
+        assert Batch.encode(sentences).types == Batch.encode(sentences[:1]).types
 
 
 def test_an_unseen_word_does_not_derail_the_rest(tagger):
