@@ -5,7 +5,7 @@ import numpy as np
 from ensemble_tagger.engine.jit import Floats, Ints, kernel
 from ensemble_tagger.engine.lanes import LANES, load, log, softmax_row, store
 
-SMOOTHING = 1e-3  # a member that rules a tag out has no veto
+SMOOTHING = 1e-5  # a member that rules a tag out has no veto
 
 
 @kernel

@@ -7,7 +7,6 @@ import numpy as np
 from annotated_types import Interval
 
 from ensemble_tagger.engine.batch import Batch
-from ensemble_tagger.engine.blend import SMOOTHING
 from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.state import State
 from ensemble_tagger.ensemble.wrapper import Wrapper
@@ -16,6 +15,7 @@ from ensemble_tagger.taggers.registry import Member
 from ensemble_tagger.taggers.training import NO_TAG, TrainingSet
 
 _CRF = {"type": "crf", "algorithm": "adagrad"}
+_NO_VETO = np.float32(1e-3)  # added to the guide's probabilities
 
 
 class HybridTagger(Wrapper):
@@ -68,7 +68,7 @@ class HybridTagger(Wrapper):
         return super().decode(batch) if self.guide_weight else self.tagger_.decode(self._labelled(batch))
 
     def probabilities(self, batch: Batch) -> Floats:
-        guidance = (self.guide_.scored(batch) + np.float32(SMOOTHING)) ** np.float32(self.guide_weight)
+        guidance = (self.guide_.scored(batch) + _NO_VETO) ** np.float32(self.guide_weight)
         rows: Floats = self.tagger_.scored(self._labelled(batch)) * guidance
         rows /= rows.sum(axis=1, keepdims=True)
         return rows

@@ -22,8 +22,11 @@ from ensemble_tagger.taggers.training import TrainingSet
 _GROUPS = 3  # unknown words, rare ones, and the rest
 _GROUP_OF_FREQUENCY = np.array([0, 1, 1, 1, 2], np.int32)
 _SHRINKAGE = 5.0
-_AFFORDABLE_LOSS = 0.003  # of the held-out log loss, for all the members that are silenced
-_CAUTION = 0.94  # new text is further from the training text than one fold is from the others
+_AFFORDABLE_LOSS = 0.005  # of the held-out log loss, for all the members that are silenced
+# The weights of p and log p are a sum of these rows, neither taken a negative number of times. Any such
+# sum keeps the order of a member's tags. The second row lets the stack tone down middling confidence.
+_CURVES = np.array([[1.0, 0.0], [-1.9, 1.0]])
+_SOFT_VOTE = np.array([0.5, 0.6]) @ np.linalg.inv(_CURVES)
 
 
 class StackingTagger(Ensemble):
@@ -113,25 +116,26 @@ def _fit_weights(opinions: Sequence[Floats], groups: Ints, gold: Ints, tags: int
     """
     from scipy.optimize import minimize
 
-    soft_vote = np.tile([1.0, 0.7], (len(opinions), _GROUPS, 1)) / len(opinions)
+    soft_vote = np.tile(_SOFT_VOTE, (len(opinions), _GROUPS, 1)) / len(opinions)
     inputs = [(rows, np.log(rows + np.float32(SMOOTHING))) for rows in opinions]
     tokens, joined, blank = np.arange(len(gold)), np.concatenate(opinions), blank_scores(tags)
 
+    def weights(flat: Any) -> Floats:
+        return np.asarray(flat.reshape(soft_vote.shape) @ _CURVES, np.float32)
+
     def loss(flat: Any) -> tuple[float, Any]:
-        weights = flat.reshape(soft_vote.shape)
-        errors = blend(joined, groups, weights.astype(np.float32), blank)
+        errors = blend(joined, groups, weights(flat), blank)
         surprise = -np.log(errors[tokens, gold] + 1e-12, dtype=np.float64).sum()
         errors[tokens, gold] -= 1
         gradient = [
             [np.bincount(groups, np.einsum("ij,ij->i", errors, rows), _GROUPS) for rows in pair]
             for pair in inputs
         ]
-        distance = weights - soft_vote
-        slope = np.swapaxes(gradient, 1, 2) + 2 * _SHRINKAGE * distance
+        distance = flat.reshape(soft_vote.shape) - soft_vote
+        slope = np.swapaxes(gradient, 1, 2) @ _CURVES.T + 2 * _SHRINKAGE * distance
         return surprise + _SHRINKAGE * (distance**2).sum(), slope.ravel()
 
     def fit(start: Any, silent: set[int]) -> Any:
-        # No weight is negative, so no member is ever read backwards.
         bounds = [(0, 0 if member in silent else None) for member, _, _ in np.ndindex(soft_vote.shape)]
         return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-6})
 
@@ -141,5 +145,4 @@ def _fit_weights(opinions: Sequence[Floats], groups: Ints, gold: Ints, tags: int
     for member in np.argsort(best.x.reshape(len(opinions), -1).sum(axis=1))[: len(opinions) // 2].tolist():
         if (smaller := fit(best.x, silent | {member})).fun < tolerable:
             best, silent = smaller, silent | {member}
-    weights: Floats = (_CAUTION * best.x).reshape(soft_vote.shape).astype(np.float32)
-    return weights
+    return weights(best.x)

@@ -169,6 +169,24 @@ def test_the_default_beats_the_best_peer_on_real_text_and_is_calibrated(corpora)
     assert abs(np.concatenate(found.confidences).mean() - right.mean()) < 0.02
 
 
+def test_middling_confidence_is_calibrated_too(corpora):
+    data = et.load_dataset("wo_wtb")
+    found = et.make_tagger("default").fit(data.train).annotate(data.dev.words)
+    right = np.concatenate(found.tags) == np.concatenate(data.dev.tags)
+    confidence = np.concatenate(found.confidences)
+    middling = (confidence > 0.5) & (confidence < 0.95)
+    assert abs(confidence[middling].mean() - right[middling].mean()) < 0.025
+
+
+@pytest.mark.parametrize("member", ["rules", "maxent", "mlp"])
+def test_a_stack_of_one_keeps_its_members_likeliest_tags(member, sample_train, sample_test):
+    stack = et.StackingTagger([member]).fit(sample_train)
+    stacked, alone = (
+        np.vstack(each.predict_proba(sample_test.words)) for each in (stack, stack.members_[member])
+    )
+    assert (stacked.argmax(axis=1) == alone.argmax(axis=1)).all()
+
+
 def test_taggers_that_differ_only_in_a_members_language_are_not_shared():
     telugu = et.load_language("te")
     votes = [et.VotingTagger([et.HMMTagger(language=each)]) for each in (telugu, telugu.with_script("wx"))]
