@@ -262,7 +262,7 @@ def test_folders_and_globs_are_read_in_natural_order(saved, tmp_path):
         ('{"words": ' + "[" * 100_000, {}, "corpus:1"),
         ("[('a', 'X'), open('b')]", {}, "corpus:1: expected lists"),
         ("[('a', 'X'),", {}, "ends inside a list"),
-        (gzip.compress(TSV.encode())[:-9], {}, "cannot read"),
+        (gzip.compress(TSV.encode(), mtime=0)[:-9], {}, "cannot read"),
         (
             "tokens,tags\nDogs bark,NOUN VERB\nGo,VERB\nCats nap,NOUN VERB\n",
             {},
