@@ -8,16 +8,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ensemble_tagger.engine.batch import Batch
-from ensemble_tagger.engine.jit import Ints, Keys
+from ensemble_tagger.engine.jit import Flags, Ints, Keys
+from ensemble_tagger.engine.keys import KeyTable
 from ensemble_tagger.engine.morphology_search import (
     LEXICON,
     NO_TAG,
     OPTIONS,
     PATTERN,
+    PENDING,
     search,
 )
 from ensemble_tagger.engine.morphology_tables import MorphologyTables, text_keys
-from ensemble_tagger.engine.spelling import Spelling, spell, spelling
+from ensemble_tagger.engine.spelling import FORM, Spelling, spell, spelling
+from ensemble_tagger.engine.state import State, read_array, read_indices
 from ensemble_tagger.errors import LanguageError, unknown_name
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.morphology import Side
@@ -33,6 +36,19 @@ class Analyses(NamedTuple):
     options: Ints  # indices into `language.morphology.tags`, likeliest first, then `NO_TAG`
     sources: Ints  # indices into `SOURCES`
     keys: Keys
+
+    @classmethod
+    def pending(cls, rows: int) -> "Analyses":
+        options = np.full((rows, OPTIONS), NO_TAG, np.int32)
+        return cls(options, np.full(rows, PENDING, np.int32), np.zeros((rows, 4), np.uint64))
+
+    @classmethod
+    def from_state(cls, state: State, rows: int, language: Language) -> "Analyses":
+        return cls(
+            read_indices(state, "options", (rows, OPTIONS), len(language.morphology.tags), NO_TAG),
+            read_indices(state, "sources", (rows,), len(SOURCES), PENDING),
+            read_array(state, "keys", np.uint64, (rows, 4)),
+        )
 
 
 class Analysis(NamedTuple):
@@ -55,10 +71,27 @@ def analysis_keys(batch: Batch, language: Language) -> Keys:
     return analyses(batch, language).keys
 
 
-def analyses(batch: Batch, language: Language) -> Analyses:
-    return batch.derived(
-        ("analyses", language.key), lambda: analyser(language).analyse(spelling(batch, language))
-    )
+def analyses(batch: Batch, language: Language, known: tuple[KeyTable, Analyses] | None = None) -> Analyses:
+    """`known` has a vocabulary and what `analyses_by_row` gave for it; its words are only looked up."""
+
+    def compute() -> Analyses:
+        letters = spelling(batch, language)
+        if known:
+            rows = known[0].rows(letters.keys[:, FORM])
+            result = Analyses._make(np.take(column, rows, axis=0) for column in known[1])
+        else:
+            result = Analyses.pending(batch.type_count)
+        analyser(language).complete(result, letters)
+        return result
+
+    return batch.derived(("analyses", language.key), compute)
+
+
+def analyses_by_row(vocabulary: KeyTable, batch: Batch, language: Language) -> Analyses:
+    """The analyses of a batch, in the rows of its vocabulary. Row 0, for all other words, stays pending."""
+    rows, table = vocabulary.rows(spelling(batch, language).keys[:, FORM]), Analyses.pending(len(vocabulary))
+    table.options[rows], table.sources[rows], table.keys[rows] = analyses(batch, language)
+    return table
 
 
 @functools.lru_cache(maxsize=8)
@@ -81,19 +114,25 @@ class Analyser:
                 for source, tags in language.patterns.items()
             ]
 
-    def analyse(self, letters: Spelling) -> Analyses:
-        result = Analyses(*search(letters.chars, letters.starts, *self._tables.arrays)[:3])
+    def complete(self, result: Analyses, letters: Spelling) -> None:
+        """Analyse the words that are pending."""
+        pending = result.sources == PENDING
+        search(
+            letters.chars, letters.starts, result.options, result.sources, result.keys, *self._tables.arrays
+        )
         if self._patterns or self._language.analyser:
-            for words, tags in self._matches(letters, result.sources):
+            for words, tags in self._matches(letters, pending & (result.sources != LEXICON)):
                 result.options[words], result.keys[words] = self._rows(tags)
                 result.sources[words] = PATTERN
-        return result
 
     def describe(self, word: str) -> list[Analysis]:
         """Every analysis of one word, likeliest first."""
         letters, tags = spell([word], self._language), self._tables.tags
-        _, sources, _, found, steps, texts = search(letters.chars, letters.starts, *self._tables.arrays)
-        for _, matched in self._matches(letters, sources):
+        options, sources, keys = Analyses.pending(1)
+        found, steps, texts = search(
+            letters.chars, letters.starts, options, sources, keys, *self._tables.arrays
+        )
+        for _, matched in self._matches(letters, sources != LEXICON):
             return [Analysis((letters.text[:-1],), tag, tag, SOURCES[PATTERN]) for tag in matched]
         described = []
         for step, stem_tag, tag in found.tolist():
@@ -106,11 +145,11 @@ class Analyser:
             described.append(Analysis(tuple(parts), tags[stem_tag], tags[tag], SOURCES[sources[0]]))
         return list(dict.fromkeys(described))
 
-    def _matches(self, letters: Spelling, sources: Ints) -> Iterator[tuple[list[int], tuple[str, ...]]]:
+    def _matches(self, letters: Spelling, unlisted: Flags) -> Iterator[tuple[list[int], tuple[str, ...]]]:
         """Groups of unlisted words that the plugin's code or a pattern knows, each with its tags."""
         forms, own_analyser = letters.text.split("\n"), self._language.analyser
         candidates: dict[int, list[int]] = defaultdict(list)
-        for word in (sources != LEXICON).nonzero()[0].tolist():
+        for word in unlisted.nonzero()[0].tolist():
             if own_analyser and (tags := tuple(own_analyser(forms[word]) or ())):
                 yield [word], tags
             else:

@@ -17,7 +17,7 @@ from ensemble_tagger.language.rules import SOURCES
 Letters = NDArray[np.uint32]
 
 OPTIONS = 8
-NO_TAG = -1
+NO_TAG = PENDING = -1
 CORPUS, LEXICON, PATTERN, COMPOUND, GUESS = range(len(SOURCES))
 STEP, STEM_TAG, TAG = range(3)  # the columns of an analysis
 
@@ -47,6 +47,9 @@ def _has_bit(rows: Keys, row: int, bit: int) -> bool:
 def search(
     chars: Letters,
     starts: Ints,
+    options: Ints,
+    sources: Ints,
+    keys: Keys,
     stem_slots: Keys,
     stem_starts: Ints,
     stem_tags: Ints,
@@ -61,12 +64,8 @@ def search(
     guess: Ints,
     classes: Keys,
     shortest_stem: int,
-) -> tuple[Ints, Ints, Keys, Ints, Records, Letters]:
-    """Each word's options, source and keys; then the analyses, steps and step texts of the last word."""
-    words = len(starts) - 1
-    options = np.full((words, OPTIONS), NO_TAG, np.int32)
-    sources = np.full(words, GUESS, np.int32)
-    keys = np.zeros((words, 4), np.uint64)
+) -> tuple[Ints, Records, Letters]:
+    """Fill in the rows whose source is `PENDING`. Returns the last such word's analyses, steps and texts."""
     steps = np.zeros(_MAX_STEPS + 1, _STEP)
     texts = np.empty((_MAX_STEPS, _MAX_LENGTH), np.uint32)
     wanted = np.empty((_MAX_STEPS, bases.shape[1]), np.uint64)
@@ -81,7 +80,9 @@ def search(
     for tag in guess:
         guessable |= np.uint64(1) << np.uint64(tag & 63)
 
-    for word in range(words):
+    for word in range(len(sources)):
+        if sources[word] != PENDING:
+            continue
         start, stop = starts[word], starts[word + 1] - 1
         whole["length"] = stop - start if stop - start <= _MAX_LENGTH else 0
         whole["key"] = text_key(chars, start, stop)
@@ -103,9 +104,8 @@ def search(
                 source, queued = COMPOUND, _queue(steps, split, queued, texts, _FIRST_PART, paths)
                 split += 1
 
-        if found:
-            sources[word] = source
-        else:
+        sources[word] = source if found else GUESS
+        if not found:
             for step in range(queued):
                 if steps[step]["summary"] & guessable and _may_guess(steps, step, shortest_stem):
                     found = _add_guesses(analyses, found, steps, step, wanted, guess)
@@ -118,7 +118,7 @@ def search(
             while step:
                 keys[word, 2] = combine(keys[word, 2], affixes[steps[step]["affix"]]["attachment"])
                 step = int(steps[step]["parent"])
-    return options, sources, keys, analyses[:found], steps, texts
+    return analyses[:found], steps, texts
 
 
 @inlined

@@ -256,7 +256,7 @@ class Tagger(Configurable):
         )
 
         def run(part: slice) -> Iterable[Result]:
-            batch = Batch.encode(sentences[part])
+            batch = self.inventory.encode(sentences[part])
             if guidance:
                 batch.allowed = guidance.allowed(batch, part)
             return work(batch)

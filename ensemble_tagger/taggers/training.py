@@ -13,7 +13,7 @@ from ensemble_tagger.engine.batch import Batch, Sentences
 from ensemble_tagger.engine.jit import Flags, Ints
 from ensemble_tagger.engine.keys import KeyTable
 from ensemble_tagger.engine.lexicon import Evidence, Lexicon, Tally
-from ensemble_tagger.engine.morphology import analyser
+from ensemble_tagger.engine.morphology import Analyses, analyser, analyses, analyses_by_row
 from ensemble_tagger.engine.spelling import FORM, spelling
 from ensemble_tagger.engine.state import State, read_array
 from ensemble_tagger.errors import DataError
@@ -35,6 +35,7 @@ class Inventory:
     language: Language
     vocabulary: KeyTable
     segmenter: Segmenter
+    analysed: Analyses | None  # the vocabulary's, where the language has an analyser
 
     @classmethod
     def of(cls, sentences: Sentences, batch: Batch, classes: list[str], language: Language) -> "Inventory":
@@ -42,7 +43,15 @@ class Inventory:
             sentences if batch.labels is None else batch.by_sentence([batch.words[i] for i in batch.ids])
         )
         vocabulary = KeyTable(np.unique(spelling(batch, language).keys[:, FORM]))
-        return cls(classes, language, vocabulary, Segmenter.learn(words, language))
+        analysed = analyses_by_row(vocabulary, batch, language) if language.analyses_words else None
+        return cls(classes, language, vocabulary, Segmenter.learn(words, language), analysed)
+
+    def encode(self, sentences: Sentences) -> Batch:
+        """A batch to tag, in which only the words that training lacked go through the analyser."""
+        batch = Batch.encode(sentences)
+        if self.analysed:
+            analyses(batch, self.language, (self.vocabulary, self.analysed))
+        return batch
 
     @cached_property
     def tag_ids(self) -> dict[str | None, int]:
@@ -70,6 +79,7 @@ class Inventory:
             "language": self.language.to_state(),
             "vocabulary": self.vocabulary.keys,
             "segmenter": self.segmenter.to_state(),
+            "analysed": self.analysed and self.analysed._asdict(),
         }
 
     @classmethod
@@ -80,10 +90,13 @@ class Inventory:
         ):
             raise ValueError("its tags are not a list of distinct names")
         language = Language.from_state(state["language"])
+        vocabulary, analysed = KeyTable(read_array(state, "vocabulary", np.uint64, (None,))), None
         if language.analyses_words:
             analyser(language)  # builds its tables now, not during the first call
-        vocabulary = KeyTable(read_array(state, "vocabulary", np.uint64, (None,)))
-        return cls(classes, language, vocabulary, Segmenter.from_state(state["segmenter"], language))
+            analysed = Analyses.from_state(state["analysed"], len(vocabulary), language)
+        return cls(
+            classes, language, vocabulary, Segmenter.from_state(state["segmenter"], language), analysed
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -95,6 +95,21 @@ def test_a_registered_language_brings_its_analyser_and_tokenizer(language_folder
     assert [(token.text, token.tag) for token in tokens] == [("aha", "INTJ"), ("New York", "PROPN")]
 
 
+@pytest.mark.usefixtures("own_registry")
+def test_a_model_analyses_only_the_words_that_training_lacked(language_folder, tmp_path):
+    asked = []
+
+    def analyser(word):
+        asked.append(word)
+        return ["PROPN" if word.istitle() else "NOUN"]
+
+    et.register_language(et.load_language(language_folder()).with_code(analyser))
+    et.RuleTagger(language="xx").fit([["Bill", "bill"]], [["PROPN", "NOUN"]]).save(tmp_path / "model.etm")
+    asked.clear()
+    tags = et.load(tmp_path / "model.etm").predict([["bill", "Rose", "Bill", "rose"]])
+    assert (tags, asked) == ([["NOUN", "PROPN", "PROPN", "NOUN"]], ["Rose", "rose"])
+
+
 def test_an_analyser_must_give_the_languages_tags(language_folder):
     language = et.load_language(language_folder()).with_code(lambda word: ["NUON"])
     with pytest.raises(et.LanguageError, match="analyser of 'xx' gave an unknown tag 'NUON'"):

@@ -23,9 +23,8 @@ RELEASED = Path(__file__).parent / "models"
 def entries(sample_train, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "model.etm"
     members = ["rules", {"type": "brill", "algorithm": "indexed"}, "hmm", "mlp", "ngram", "tree"]
-    et.StackingTagger(["fast", {"type": "voting", "members": members}], folds=2).fit(sample_train[:20]).save(
-        path
-    )
+    stack = et.StackingTagger(["fast", {"type": "voting", "members": members}], folds=2, language="kha")
+    stack.fit(sample_train[:20]).save(path)
     with zipfile.ZipFile(path) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
