@@ -69,3 +69,15 @@ def test_a_command_that_waits_for_typing_says_so(on_terminal):
 def test_closed_standard_input_is_one_message(cli):
     done = cli("check", "-", preexec_fn=lambda: os.close(0))
     assert (done.returncode, done.stderr) == (2, "error: standard input is closed; name a file\n")
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"), [("ex", ["explain"]), ("tag m --out", ["--output", "--out-dir"])]
+)
+def test_the_shell_completes_commands_and_options(typed, offered):
+    asked = {
+        "_ENSEMBLE_TAGGER_COMPLETE": "complete_bash",
+        "COMP_WORDS": f"ensemble-tagger {typed}",
+        "COMP_CWORD": str(len(typed.split())),
+    }
+    assert CliRunner().invoke(app, env=asked, prog_name="ensemble-tagger").stdout.split() == offered

@@ -62,6 +62,10 @@ def test_attachment_as_udtools_scores_it(name, least, corpora, needs, tmp_path, 
     assert scores["uas"] >= least
 
 
+def test_the_telugu_config_reaches_its_target(root, corpora):
+    assert et.run(root / "configs" / "telugu-dependencies.yaml").results["test"].main["uas"] >= 0.88
+
+
 def test_conllx_trains_too(corpora):
     corpus = et.read_corpus(corpora / "raw" / "iiit_hcu_intra_chunk_v1.conll")
     assert et.evaluate(et.DependencyParser(pos="hmm").fit(corpus[:1000]), corpus[1000:1300])["uas"] > 0.85
