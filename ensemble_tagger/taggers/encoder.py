@@ -18,6 +18,7 @@ from ensemble_tagger.engine.spelling import spelling
 from ensemble_tagger.engine.state import State, read_floats
 from ensemble_tagger.errors import ModelError
 from ensemble_tagger.taggers.base import Tagger
+from ensemble_tagger.taggers.linear import logistic_regression
 from ensemble_tagger.taggers.pretrained import WordEncoder, open_encoder
 from ensemble_tagger.taggers.training import NO_TAG, TrainingSet
 
@@ -61,14 +62,13 @@ class EncoderTagger(Tagger):
     def _regression(self, vectors: Floats, gold: Ints, tags: int) -> Floats:
         """Units × tags, with a last row for the intercepts."""
         from sklearn.exceptions import ConvergenceWarning
-        from sklearn.linear_model import LogisticRegression
 
         weights = np.zeros((vectors.shape[1] + 1, tags), np.float32)
         weights[-1, np.bincount(gold, minlength=tags) == 0] = -100  # tags that this fold lacks
         if (gold == gold[0]).all():  # which scikit-learn refuses
             return weights
         with _turn, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            fitted = LogisticRegression(C=self.C, max_iter=_ITERATIONS, tol=1e-3).fit(vectors, gold)
+            fitted = logistic_regression(vectors, gold, self.C, max_iter=_ITERATIONS, tol=1e-3)
         scored = fitted.classes_[-len(fitted.coef_) :]  # of two tags, only the second has weights
         weights[:-1, scored], weights[-1, scored] = fitted.coef_.T, fitted.intercept_
         return weights

@@ -163,6 +163,15 @@ class LinearTagger(Tagger):
         self._use(Weights(features, output, transitions), read_floats(state, "bias", (tags,)))
 
 
+def logistic_regression(inputs: Any, gold: Ints, inverse_penalty: float, **options: Any) -> Any:
+    """Weighting each example by C equals passing C, an option that scikit-learn 1.10 deprecates."""
+    from sklearn.linear_model import LogisticRegression
+
+    model = LogisticRegression(**options)
+    model.fit(inputs, gold, np.full(len(gold), inverse_penalty))
+    return model
+
+
 def feature_matrix(features: Features, rows: int) -> Any:
     """A SciPy matrix that counts each token's features; column 0, for those not kept, is empty."""
     from scipy.sparse import csr_matrix

@@ -7,7 +7,7 @@ import numpy as np
 from annotated_types import Ge, Gt
 
 from ensemble_tagger.engine.descent import MAXENT, Recipe
-from ensemble_tagger.taggers.linear import Examples, LinearTagger
+from ensemble_tagger.taggers.linear import Examples, LinearTagger, logistic_regression
 from ensemble_tagger.taggers.training import NO_TAG
 
 
@@ -31,14 +31,13 @@ class MaxEntTagger(LinearTagger):
 
     def train_with_library(self, examples: Examples) -> tuple[Any, Any, Any]:
         from scipy.sparse import csr_matrix, hstack
-        from sklearn.linear_model import LogisticRegression
 
         tagged = examples.gold != NO_TAG
         later = np.setdiff1d(np.flatnonzero(tagged), examples.runs[:, 0])
         previous = csr_matrix(
             (np.ones(len(later)), (later, examples.gold[later - 1])), (len(tagged), examples.tags)
         )
-        model = LogisticRegression(C=self.C, max_iter=self.max_iterations)
-        model.fit(hstack([examples.matrix(), previous], "csr")[tagged], examples.gold[tagged])
+        inputs = hstack([examples.matrix(), previous], "csr")[tagged]
+        model = logistic_regression(inputs, examples.gold[tagged], self.C, max_iter=self.max_iterations)
         weights = examples.weights(model.coef_, model.intercept_, model.classes_)
         return weights[: examples.rows], weights[-1], weights[examples.rows : -1]
