@@ -27,6 +27,7 @@ from ensemble_tagger.corpus.columns_layout import (
     take_sample,
 )
 from ensemble_tagger.corpus.flaws import GLUED, WORDLESS
+from ensemble_tagger.corpus.inline import SEPARATORS
 from ensemble_tagger.corpus.sentence import Origin, Sentence
 from ensemble_tagger.corpus.shapes import is_mostly
 from ensemble_tagger.corpus.source import Source
@@ -59,6 +60,10 @@ def recognise(source: Source, surely: bool) -> str | None:
     words, tags = ([row[index] for row in rows] for index in (layout.word, layout.tag))
     if is_mostly(word.count(" ") > 2 for word in words) or is_mostly(" " in tag for tag in tags):
         return None
+    if not tabs and any(
+        is_mostly((mark in word[1:-1] for word in words), 0.8) for mark in SEPARATORS.values()
+    ):
+        return None  # sentences of word/TAG that happen to be equally long
     tagged = shapes.is_tag_column(tags, words) or set(tags) == {NO_VALUE}
     if not tagged and (surely or (not tabs and width > 3)):
         return None

@@ -157,7 +157,7 @@ class _Dialect:
 def recognise(source: Source, surely: bool) -> str | None:
     """If `surely`, nearly every token must bear something like a tag: prose holds slashes too."""
     texts = [line[slice(*_frame(line))] for line in source.head if not line.startswith("# ")]
-    best: tuple[float, str | None] = (0.85 if surely else 0.4, None)
+    least, found = 0.85 if surely else 0.4, {}
     for format, separator in SEPARATORS.items():
         if not any(separator in text for text in texts):
             continue
@@ -175,9 +175,9 @@ def recognise(source: Source, surely: bool) -> str | None:
         share -= 0.3 * is_mostly(
             any(other in word for other in SEPARATORS.values() if other != separator) for word in words
         )
-        if share > best[0]:
-            best = share, format
-    return best[1]
+        if share > least:
+            found[format] = share, len(pairs)
+    return max(found, key=found.__getitem__, default=None)
 
 
 def read(source: Source, format: str) -> Iterator[Sentence]:

@@ -3,7 +3,7 @@ import functools
 import io
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import ensemble_tagger as et
@@ -38,6 +38,8 @@ def as_bytes(corpus, format):
 @pytest.mark.parametrize("format", TAGGED_FORMATS)
 @given(corpus=corpora_of(WORDS, TAGS | st.none()))
 def test_round_trip(format, corpus):
+    # Inline formats refuse a run of one-word sentences that would read back as a column of tokens.
+    assume(len(corpus) < 3 or max(map(len, corpus.words)) > 1)
     assert et.read_corpus(io.BytesIO(as_bytes(corpus, format)), format) == corpus
 
 
@@ -45,6 +47,19 @@ def test_round_trip(format, corpus):
 @given(corpus=corpora_of(WORDS, TAGS))
 def test_what_we_write_is_recognised(format, corpus):
     corpus += et.Corpus([["Dogs", "bark"]], [["NOUN", "VERB"]])
+    assert et.read_corpus(io.BytesIO(as_bytes(corpus, format))) == corpus
+
+
+@pytest.mark.parametrize("format", ["slash", "underscore", "backslash", "pipe"])
+@pytest.mark.parametrize(
+    "corpus",
+    [
+        et.Corpus([["a", "b", "c", "#"]] * 4, [["Neg", "Neg", "NOUN", "SYM"]] * 4),
+        et.Corpus([["a", "1/2", "1/2"], ["Dogs", "bark"]], [["3PSF", "NOUN", "NOUN"], ["NOUN", "VERB"]]),
+    ],
+    ids=["like columns", "like ids and slashes"],
+)
+def test_a_short_inline_file_is_not_taken_for_its_lookalike(format, corpus):
     assert et.read_corpus(io.BytesIO(as_bytes(corpus, format))) == corpus
 
 
