@@ -1,5 +1,6 @@
 """Cutting a job into batches, and sharing them among threads."""
 
+import functools
 import os
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
@@ -40,5 +41,17 @@ def map_batches(
     parts = batch_slices(sentences, width, threads)
     if threads == 1 or len(parts) < 2:
         return list(chain.from_iterable(map(work, parts)))
-    with ThreadPoolExecutor(threads) as pool:
-        return list(chain.from_iterable(pool.map(work, parts)))
+    # The caller works too, from the far end: a system may be slow to spread woken threads over its cores.
+    jobs = {part.start: _helpers(threads - 1, os.getpid()).submit(work, part) for part in parts}
+    try:
+        own = {part.start: work(part) for part in reversed(parts) if jobs[part.start].cancel()}
+        return list(chain.from_iterable(own[at] if at in own else job.result() for at, job in jobs.items()))
+    finally:
+        for job in jobs.values():
+            job.cancel()
+
+
+@functools.cache
+def _helpers(count: int, process: int) -> ThreadPoolExecutor:
+    """Threads kept between calls. A forked process inherits none that run, so it gets its own."""
+    return ThreadPoolExecutor(count, "ensemble-tagger")

@@ -1,5 +1,7 @@
 """What every tagger and ensemble must do."""
 
+import multiprocessing
+import os
 import pickle
 import tempfile
 import unicodedata
@@ -116,6 +118,25 @@ def test_it_survives_saving_pickling_and_threads(tagger, sample_test, tmp_path):
     with ThreadPoolExecutor(4) as pool:
         copies = [loaded, pickle.loads(pickle.dumps(tagger))] * 4
         assert list(pool.map(lambda copy: copy.annotate(sample_test.words), copies)) == [expected] * 8
+
+
+@pytest.mark.parametrize("n_jobs", [2, 3, 16])
+def test_threads_keep_the_order_of_many_batches(n_jobs, sample_train):
+    tagger, text = et.make_tagger("fast").fit(sample_train), sample_train.words * 40
+    alone = tagger.set_params(n_jobs=1).predict(text)
+    assert tagger.set_params(n_jobs=n_jobs).predict(text) == alone
+    with pytest.raises(et.DataError):
+        tagger.predict([[None], *text])
+    assert tagger.predict(text) == alone
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
+def test_a_forked_process_tags_on_threads_too(sample_train):
+    tagger, text = et.make_tagger("fast").set_params(n_jobs=2).fit(sample_train), sample_train.words * 4
+    expected = tagger.predict(text)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(tagger.predict, [text]).get(60) == expected
 
 
 def test_scikit_learn_clones_searches_and_validates_it(tagger, sample_train):
