@@ -33,10 +33,10 @@ WITH_KEPT_VECTORS = {"encoder", "accurate"}  # their vectors stay on disk, so th
 # Published for UDPipe 2 (multilingual BERT; UD 2.17 models, gold tokens, UPOS).
 UDPIPE_2 = {"te_mtg": 94.17, "ta_ttb": 88.94, "mr_ufal": 88.59, "hu_szeged": 96.83, "vi_vtb": 89.92}
 
-# These two take over half an hour to train on the suite, so only --slow-peers measures them again.
+# These two take half an hour to train on the suite, so only --slow-peers measures them again.
 RECORDED = {
-    "spaCy": [88.07, 69.30, 73.78, 84.43, 77.73, 81.31, 89.43, 90.98, 85.28, 87.04, 92.51, 89.51],
-    "UDPipe": [90.57, 74.40, 78.26, 88.79, 82.65, 85.19, 92.05, 92.42, 87.68, 91.43, 93.03, 90.87],
+    "spaCy": [87.52, 68.14, 73.03, 83.69, 78.73, 79.85, 89.52, 91.45, 85.65, 87.05, 92.53, 89.60],
+    "UDPipe": [90.57, 74.40, 78.26, 88.79, 82.65, 85.19, 92.05, 92.42, 87.68, 91.43, 93.11, 90.87],
 }
 
 BEST = "best peer"
