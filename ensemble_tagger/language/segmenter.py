@@ -19,7 +19,7 @@ from ensemble_tagger.language.written import WrittenWords
 # Text with no terminators must not make one endless sentence: past this many words, a line's end ends it.
 WRAPPED_SENTENCE_WORDS = 500
 
-_LINE = re.compile(r"[^\r\n]*+(?:\r\n|.|\Z)", re.DOTALL)
+_LINE = re.compile(r"(?=.)[^\r\n]*+(?:\r\n|.|\Z)", re.DOTALL)
 
 
 class Segmenter:

@@ -1,5 +1,6 @@
 """Running the workbench on a port."""
 
+import gc
 import re
 import secrets
 import socket
@@ -46,6 +47,9 @@ def serve(bench: Workbench, listener: socket.socket, token: str | None) -> None:
     name = {"0.0.0.0": socket.gethostname(), "::": socket.gethostname()}.get(
         host, f"[{host}]" if ":" in host else host
     )
+    # By default the collector spends a tenth of each request on libraries' objects and short-lived words.
+    gc.freeze()
+    gc.set_threshold(20_000)
     print(f"http://{name}:{port}/{f'?token={token}' if token else ''}", flush=True)
     try:
         uvicorn.Server(config).run([listener])
