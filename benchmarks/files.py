@@ -18,7 +18,7 @@ import ensemble_tagger as et
 from benchmarks.common import CACHE, median_seconds, print_table, seconds, verdict
 from ensemble_tagger.corpus.datasets import dataset_paths
 from ensemble_tagger.files import atomic_write
-from ensemble_tagger.language.written import WrittenWords
+from ensemble_tagger.language.segment.written import WrittenWords
 
 DATASET = "hu_szeged"
 COMMAND = [sys.executable, "-m", "ensemble_tagger"]

@@ -64,7 +64,7 @@ def new(
     from itertools import chain
 
     from ensemble_tagger.corpus.reading import read_corpus
-    from ensemble_tagger.language.scaffold import scaffold
+    from ensemble_tagger.language.plugin.scaffold import scaffold
 
     tagged: list[tuple[str, str | None]] = []
     if corpus:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ensemble_tagger.errors import ModelError
 from ensemble_tagger.experiment.folder import MODEL
-from ensemble_tagger.language.folder import SETTINGS_FILE
+from ensemble_tagger.language.plugin.folder import SETTINGS_FILE
 from ensemble_tagger.language.registry import language_codes, load_language
 from ensemble_tagger.taggers.base import Tagger
 from ensemble_tagger.taggers.model_file import load

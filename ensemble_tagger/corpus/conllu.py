@@ -13,7 +13,7 @@ from ensemble_tagger.corpus.sentence import Origin, Sentence
 from ensemble_tagger.corpus.shapes import is_mostly
 from ensemble_tagger.corpus.source import Source
 from ensemble_tagger.errors import ConfigError, unknown_name
-from ensemble_tagger.language.written import WrittenWords
+from ensemble_tagger.language.segment.written import WrittenWords
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 WIDTH = 10

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import regex
 
-from ensemble_tagger.language.sentences import is_terminator
+from ensemble_tagger.language.segment.sentences import is_terminator
 
 # Parts of expressions: the markup round sentences, and what editors and keyboards leave unseen.
 ELEMENT = (

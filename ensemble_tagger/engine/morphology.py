@@ -23,9 +23,9 @@ from ensemble_tagger.engine.spelling import FORM, Spelling, spell, spelling
 from ensemble_tagger.engine.state import State, read_array, read_indices
 from ensemble_tagger.errors import LanguageError, unknown_name
 from ensemble_tagger.language.language import Language
-from ensemble_tagger.language.morphology import Side
 from ensemble_tagger.language.normaliser import substitute, within_time
-from ensemble_tagger.language.rules import SOURCES
+from ensemble_tagger.language.plugin.morphology import Side
+from ensemble_tagger.language.plugin.rules import SOURCES
 
 STEM = 3  # the column of `Analyses.keys`
 

@@ -13,7 +13,7 @@ from ensemble_tagger.engine.jit import Ints, Keys, kernel
 from ensemble_tagger.engine.keys import TEXT_BASE, KeyTable, text_key
 from ensemble_tagger.errors import LanguageError
 from ensemble_tagger.language.language import Language
-from ensemble_tagger.language.morphology import Attachment, Side, word_tags
+from ensemble_tagger.language.plugin.morphology import Attachment, Side, word_tags
 
 KEEPS_TAG = -1
 

@@ -15,7 +15,7 @@ from ensemble_tagger.engine.rules_index import AMBIGUOUS, FIRST_TAG, fact_keys, 
 from ensemble_tagger.engine.rules_kernel import apply_rules
 from ensemble_tagger.engine.spelling import spelling
 from ensemble_tagger.language.language import Language
-from ensemble_tagger.language.rules import END, SHAPES, SOURCES, START, TESTS, Condition, Rule
+from ensemble_tagger.language.plugin.rules import END, SHAPES, SOURCES, START, TESTS, Condition, Rule
 
 _NO_FLAGS = np.zeros((0, 0), np.bool_)
 _NO_NUMBERS = np.zeros(0, np.int32)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ensemble_tagger.corpus.sentence import Sentence
-from ensemble_tagger.language.segmenter import Segmenter
+from ensemble_tagger.language.segment.segmenter import Segmenter
 from ensemble_tagger.syntax.pipeline import Pipeline
 from ensemble_tagger.taggers.base import Tagger
 from ensemble_tagger.taggers.guidance import UserLexicon

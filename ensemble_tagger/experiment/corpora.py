@@ -16,7 +16,7 @@ from ensemble_tagger.experiment.raw_text import sentence_batches
 from ensemble_tagger.experiment.streams import checksum, opened
 from ensemble_tagger.files import name_of
 from ensemble_tagger.language.language import NO_LANGUAGE, Language
-from ensemble_tagger.language.segmenter import Segmenter
+from ensemble_tagger.language.segment.segmenter import Segmenter
 from ensemble_tagger.yaml_file import YamlFile
 
 CROSS_VALIDATION = "cross-validation"

@@ -7,8 +7,8 @@ from typing import BinaryIO
 from ensemble_tagger.corpus.reading import SentenceReader
 from ensemble_tagger.corpus.sentence import Origin, Sentence
 from ensemble_tagger.errors import DataError
-from ensemble_tagger.language.segmenter import Segmenter
-from ensemble_tagger.language.sentences import Word
+from ensemble_tagger.language.segment.segmenter import Segmenter
+from ensemble_tagger.language.segment.sentences import Word
 
 _BATCH_CHARACTERS = 250_000
 PAUSE_SECONDS = 0.25

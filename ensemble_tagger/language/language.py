@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from ensemble_tagger.errors import LanguageError, unknown_name
-from ensemble_tagger.language.lines import Line, split_lines
-from ensemble_tagger.language.morphology import MorphologyReader, word_tags
 from ensemble_tagger.language.normaliser import Normaliser, lower_case, wx_reader
-from ensemble_tagger.language.rules import RuleReader
-from ensemble_tagger.language.tagset import Blame, Tagsets, is_bound
+from ensemble_tagger.language.plugin.lines import Line, split_lines
+from ensemble_tagger.language.plugin.morphology import MorphologyReader, word_tags
+from ensemble_tagger.language.plugin.rules import RuleReader
+from ensemble_tagger.language.plugin.tagset import Blame, Tagsets, is_bound
 
 if TYPE_CHECKING:
-    from ensemble_tagger.language.settings import Settings
+    from ensemble_tagger.language.plugin.settings import Settings
 
 Analyser = Callable[[str], Iterable[str]]
 """From a normalised word to the tags that it may have, likeliest first."""
@@ -102,7 +102,7 @@ class Language:
 
     def with_code(self, analyser: Analyser | None = None, tokenizer: Tokenizer | None = None) -> Self:
         """This language with a Python analyser, tokenizer or both."""
-        from ensemble_tagger.language.python_code import package_of
+        from ensemble_tagger.language.plugin.python_code import package_of
 
         analyser, tokenizer = analyser or self.analyser, tokenizer or self.tokenizer
         code = analyser or tokenizer
@@ -124,8 +124,8 @@ class Language:
             return NO_LANGUAGE
         from pydantic import ValidationError
 
-        from ensemble_tagger.language.python_code import restore_code
-        from ensemble_tagger.language.settings import State
+        from ensemble_tagger.language.plugin.python_code import restore_code
+        from ensemble_tagger.language.plugin.settings import State
 
         try:
             saved = State.model_validate(state)

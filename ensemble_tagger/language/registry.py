@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ensemble_tagger.errors import LanguageError, unknown_name
-from ensemble_tagger.language.folder import read_folder
 from ensemble_tagger.language.language import NO_LANGUAGE, Language
+from ensemble_tagger.language.plugin.folder import read_folder
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint

@@ -11,7 +11,7 @@ from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.jit import Ints
 from ensemble_tagger.engine.rules_kernel import likeliest_options
 from ensemble_tagger.engine.state import State
-from ensemble_tagger.language.rules import Condition, Rule
+from ensemble_tagger.language.plugin.rules import Condition, Rule
 from ensemble_tagger.taggers.brill_templates import WordFeatures
 from ensemble_tagger.taggers.rules_base import LEAST_ODDS, RuleBasedTagger
 from ensemble_tagger.taggers.training import TrainingSet

@@ -12,7 +12,7 @@ from ensemble_tagger.engine.rules import facts_of
 from ensemble_tagger.engine.rules_training import EDGE_VALUE, NO_VALUE, TAG_COLUMN
 from ensemble_tagger.engine.spelling import spelling
 from ensemble_tagger.language.language import Language
-from ensemble_tagger.language.rules import END, SHAPES, SOURCES, START, TESTS, Condition
+from ensemble_tagger.language.plugin.rules import END, SHAPES, SOURCES, START, TESTS, Condition
 
 # A feature is a test with a detail: an affix's length, or a shape.
 _FEATURES = [

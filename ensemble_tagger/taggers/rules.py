@@ -14,8 +14,8 @@ from ensemble_tagger.engine.rules import language_rules, language_start
 from ensemble_tagger.engine.state import State
 from ensemble_tagger.errors import DataError, ModelError
 from ensemble_tagger.language.language import Language
+from ensemble_tagger.language.plugin.rules import Rule
 from ensemble_tagger.language.registry import load_language
-from ensemble_tagger.language.rules import Rule
 from ensemble_tagger.taggers.rules_base import RuleBasedTagger
 from ensemble_tagger.taggers.rules_bigrams import bigram_rules
 from ensemble_tagger.taggers.rules_translation import Translation

@@ -12,9 +12,9 @@ from ensemble_tagger.engine.morphology import analyser
 from ensemble_tagger.engine.rules import Outcome, RuleSet, Start
 from ensemble_tagger.engine.rules_kernel import likeliest_options, revised_probabilities
 from ensemble_tagger.engine.state import State
-from ensemble_tagger.language.folder import read_list
-from ensemble_tagger.language.lines import split_lines
-from ensemble_tagger.language.rules import Rule, RuleReader
+from ensemble_tagger.language.plugin.folder import read_list
+from ensemble_tagger.language.plugin.lines import split_lines
+from ensemble_tagger.language.plugin.rules import Rule, RuleReader
 from ensemble_tagger.taggers.base import Tagger
 
 LEAST_ODDS = 0.03  # a tag is an option for a word if it is at least this many times as likely as the best

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ensemble_tagger.language.rules import END, START, Condition, Rule
+from ensemble_tagger.language.plugin.rules import END, START, Condition, Rule
 from ensemble_tagger.taggers.training import NO_TAG, TrainingSet
 
 _DOUBT = 3.0

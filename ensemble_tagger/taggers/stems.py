@@ -12,7 +12,7 @@ from ensemble_tagger.engine.lexicon import Lexicon, Tally
 from ensemble_tagger.engine.spelling import spelling
 from ensemble_tagger.engine.state import State
 from ensemble_tagger.language.language import NO_LANGUAGE, Language
-from ensemble_tagger.language.morphology import Side
+from ensemble_tagger.language.plugin.morphology import Side
 from ensemble_tagger.taggers.training import TrainingSet
 
 _SHORTEST_STEM = 3

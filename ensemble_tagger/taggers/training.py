@@ -18,7 +18,7 @@ from ensemble_tagger.engine.spelling import FORM, spelling
 from ensemble_tagger.engine.state import State, read_array
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.language.language import Language
-from ensemble_tagger.language.segmenter import Segmenter
+from ensemble_tagger.language.segment.segmenter import Segmenter
 from ensemble_tagger.limits import MAX_TAGS
 
 Tags = Sequence[Sequence[str | None]]

@@ -8,7 +8,7 @@ from ensemble_tagger.corpus.formats import FORMATS, format_name
 from ensemble_tagger.corpus.sentence import Sentence as CorpusSentence
 from ensemble_tagger.corpus.writing import write_sentences
 from ensemble_tagger.errors import DataError
-from ensemble_tagger.language.segmenter import Segmenter
+from ensemble_tagger.language.segment.segmenter import Segmenter
 from ensemble_tagger.web.sentences import Sentence
 
 Content = Literal["checked", "human", "all"]

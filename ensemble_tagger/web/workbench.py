@@ -14,7 +14,7 @@ from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.reading import read_corpus
 from ensemble_tagger.errors import DataError, ModelError, unknown_name
 from ensemble_tagger.language.registry import load_language
-from ensemble_tagger.language.segmenter import Segmenter
+from ensemble_tagger.language.segment.segmenter import Segmenter
 from ensemble_tagger.taggers.base import Tagger
 from ensemble_tagger.taggers.model_file import load
 from ensemble_tagger.taggers.registry import make_tagger

@@ -9,7 +9,7 @@ import pytest
 
 import ensemble_tagger as et
 from ensemble_tagger.corpus.sentence import Sentence
-from ensemble_tagger.language.written import WrittenWords
+from ensemble_tagger.language.segment.written import WrittenWords
 
 WORD = "{}\t{}\t_\t{}\t{}\t_\t_\t_\t_\t{}\n"
 RANGE = WORD.format("1-2", "del", "_", "_", "_")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import ensemble_tagger as et
 from ensemble_tagger import limits
-from ensemble_tagger.language.lines import quote, split_lines
+from ensemble_tagger.language.plugin.lines import quote, split_lines
 
 TAGSETS = """
 tagsets:

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 import ensemble_tagger as et
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.rules import RuleSet, language_start
-from ensemble_tagger.language.lines import split_lines
-from ensemble_tagger.language.rules import END, START, Condition, Rule, RuleReader
+from ensemble_tagger.language.plugin.lines import split_lines
+from ensemble_tagger.language.plugin.rules import END, START, Condition, Rule, RuleReader
 
 LEXICON = {"a": ["DET"], "book": ["NOUN", "VERB"], "back": ["VERB", "ADV", "NOUN"], "look": ["VERB", "NOUN"]}
 TAGS = ["DET", "NOUN", "VERB", "ADV"]

@@ -11,11 +11,11 @@ import regex
 
 from ensemble_tagger import limits
 from ensemble_tagger.errors import LanguageError
-from ensemble_tagger.language.folder import SETTINGS_FILE, read_folder
 from ensemble_tagger.language.language import NO_LANGUAGE
-from ensemble_tagger.language.lines import quote
-from ensemble_tagger.language.settings import check_code
-from ensemble_tagger.language.tagset import UPOS
+from ensemble_tagger.language.plugin.folder import SETTINGS_FILE, read_folder
+from ensemble_tagger.language.plugin.lines import quote
+from ensemble_tagger.language.plugin.settings import check_code
+from ensemble_tagger.language.plugin.tagset import UPOS
 
 Lexicon = dict[str, Counter[str]]
 

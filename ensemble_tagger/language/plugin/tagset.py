@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ensemble_tagger.errors import LanguageError, unknown_name
-from ensemble_tagger.language.lines import is_bare
+from ensemble_tagger.language.plugin.lines import is_bare
 
 if TYPE_CHECKING:
-    from ensemble_tagger.language.settings import TagSettings
+    from ensemble_tagger.language.plugin.settings import TagSettings
 
 UPOS = {
     "ADJ": "adjective",

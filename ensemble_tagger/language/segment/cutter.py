@@ -5,10 +5,10 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ensemble_tagger.language.language import Language
-from ensemble_tagger.language.multiword import Multiwords, form_key
 from ensemble_tagger.language.normaliser import lower_case
-from ensemble_tagger.language.sentences import Word, is_candidate
-from ensemble_tagger.language.tokenizer import cut_run, graphemes, visible
+from ensemble_tagger.language.segment.multiword import Multiwords, form_key
+from ensemble_tagger.language.segment.sentences import Word, is_candidate
+from ensemble_tagger.language.segment.tokenizer import cut_run, graphemes, visible
 
 _REMEMBERED_RUNS = 100_000
 _LONGEST_REMEMBERED_RUN = 60

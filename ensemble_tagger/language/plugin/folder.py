@@ -56,7 +56,7 @@ def read_list(path: str | os.PathLike[str], room: int = limits.MAX_LANGUAGE_SIZE
 @functools.lru_cache(maxsize=8)
 def _parse(folder: Path, texts: tuple[tuple[str, str], ...]) -> Language:
     """Cached by content, as every fold of a run asks again, and a file may have been edited since."""
-    from ensemble_tagger.language.settings import Settings
+    from ensemble_tagger.language.plugin.settings import Settings
     from ensemble_tagger.yaml_file import YamlFile
 
     document = YamlFile(folder / SETTINGS_FILE, LanguageError)

@@ -13,7 +13,7 @@ import regex
 
 from ensemble_tagger import limits
 from ensemble_tagger.errors import DataError
-from ensemble_tagger.language.decisions import Case, decide, learn_decisions
+from ensemble_tagger.language.segment.decisions import Case, decide, learn_decisions
 
 _NEITHER, _LEFT, _RIGHT, _BOTH = "neither", "left", "right", "both"
 _APOSTROPHES = frozenset("'’")

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ensemble_tagger import limits
 from ensemble_tagger.errors import unknown_name
-from ensemble_tagger.language.lines import Line, is_bare, is_keyword, quote, split_at
 from ensemble_tagger.language.normaliser import fold_prefix, fold_suffix
-from ensemble_tagger.language.tagset import matching_tags
+from ensemble_tagger.language.plugin.lines import Line, is_bare, is_keyword, quote, split_at
+from ensemble_tagger.language.plugin.tagset import matching_tags
 
 ACTIONS = ("select", "remove", "change", "prefer")
 TESTS = ("tag", "option", "word", "suffix", "prefix", "stem", "shape", "source", "analysis")

@@ -9,11 +9,11 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple, Self
 
-from ensemble_tagger.language.cutter import Cut
 from ensemble_tagger.language.language import Language
-from ensemble_tagger.language.multiword import form_key
 from ensemble_tagger.language.normaliser import lower_case
-from ensemble_tagger.language.tokenizer import starts_word
+from ensemble_tagger.language.segment.cutter import Cut
+from ensemble_tagger.language.segment.multiword import form_key
+from ensemble_tagger.language.segment.tokenizer import starts_word
 
 _LONGEST_PHRASE = 6
 _DIGIT = re.compile(r"\d")

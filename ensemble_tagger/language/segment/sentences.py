@@ -8,8 +8,8 @@ from typing import Self
 
 import regex
 
-from ensemble_tagger.language.decisions import Case, decide, learn_decisions
-from ensemble_tagger.language.tokenizer import starts_word, visible
+from ensemble_tagger.language.segment.decisions import Case, decide, learn_decisions
+from ensemble_tagger.language.segment.tokenizer import starts_word, visible
 
 Word = tuple[str, int, int]
 """A word with its start and end in the text."""

@@ -7,14 +7,14 @@ from itertools import chain, compress, count
 from typing import Any, Self
 
 from ensemble_tagger.errors import LanguageError, ModelError
-from ensemble_tagger.language.cutter import Cut, Cutter
 from ensemble_tagger.language.language import NO_LANGUAGE, Language, Tokenizer
-from ensemble_tagger.language.multiword import Multiwords
-from ensemble_tagger.language.phrases import Joiner, Phrases
-from ensemble_tagger.language.sentences import SentenceEnds, Word
-from ensemble_tagger.language.spacing import as_written, letters_meet
-from ensemble_tagger.language.tokenizer import learn_holds
-from ensemble_tagger.language.written import WrittenWords
+from ensemble_tagger.language.segment.cutter import Cut, Cutter
+from ensemble_tagger.language.segment.multiword import Multiwords
+from ensemble_tagger.language.segment.phrases import Joiner, Phrases
+from ensemble_tagger.language.segment.sentences import SentenceEnds, Word
+from ensemble_tagger.language.segment.spacing import as_written, letters_meet
+from ensemble_tagger.language.segment.tokenizer import learn_holds
+from ensemble_tagger.language.segment.written import WrittenWords
 
 # Text with no terminators must not make one endless sentence: past this many words, a line's end ends it.
 WRAPPED_SENTENCE_WORDS = 500

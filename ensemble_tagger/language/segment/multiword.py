@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from os.path import commonprefix
 
-from ensemble_tagger.language.tokenizer import visible
+from ensemble_tagger.language.segment.tokenizer import visible
 
 _LONGEST_ENDING = 12
 _SHORTEST_STEM = 2

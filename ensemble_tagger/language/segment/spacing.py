@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import regex
 
-from ensemble_tagger.language.sentences import Word
-from ensemble_tagger.language.tokenizer import HYPHENS, is_plain_word, starts_word
-from ensemble_tagger.language.written import WrittenWords
+from ensemble_tagger.language.segment.sentences import Word
+from ensemble_tagger.language.segment.tokenizer import HYPHENS, is_plain_word, starts_word
+from ensemble_tagger.language.segment.written import WrittenWords
 
 _leans_left = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}%…\u09f7”]+|''|['’]\p{Ll}{1,2}").fullmatch
 _is_clitic = regex.compile(r"['’]\p{Ll}{1,2}").fullmatch

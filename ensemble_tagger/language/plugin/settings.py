@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 from ensemble_tagger import limits
 from ensemble_tagger.errors import LanguageError, unknown_name
 from ensemble_tagger.language.normaliser import is_expression
-from ensemble_tagger.language.tagset import UPOS
+from ensemble_tagger.language.plugin.tagset import UPOS
 
 
 def check_code(code: str) -> str:

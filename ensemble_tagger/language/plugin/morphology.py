@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from ensemble_tagger import limits
 from ensemble_tagger.errors import unknown_name
-from ensemble_tagger.language.lines import Line, is_keyword, split_at
 from ensemble_tagger.language.normaliser import fold_prefix, fold_suffix
-from ensemble_tagger.language.tagset import Tagsets, is_bound, matching_tags
+from ensemble_tagger.language.plugin.lines import Line, is_keyword, split_at
+from ensemble_tagger.language.plugin.tagset import Tagsets, is_bound, matching_tags
 
 _AFFIX_EXAMPLE = "`NOUN: -s -y>ies -> NOUN.plural`"
 

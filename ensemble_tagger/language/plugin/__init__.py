@@ -1,0 +1,1 @@
+"""What a language's folder may hold: settings, tagsets, morphology and rules."""

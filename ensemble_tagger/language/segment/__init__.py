@@ -1,0 +1,1 @@
+"""Cutting raw text into sentences and words."""
