@@ -13,7 +13,7 @@ from pathlib import Path
 
 import ensemble_tagger as et
 from benchmarks.common import median_seconds, print_table, verdict
-from ensemble_tagger.corpus.chunks import relabelled
+from ensemble_tagger.corpus.spans import relabelled
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.syntax.pipeline import pairs
 

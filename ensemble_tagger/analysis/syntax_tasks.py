@@ -9,9 +9,9 @@ import numpy as np
 from ensemble_tagger.analysis.scores import Ratio, Scores
 from ensemble_tagger.analysis.tables import Table
 from ensemble_tagger.analysis.tasks import Task
-from ensemble_tagger.corpus.chunks import spans
 from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.sentence import Sentence
+from ensemble_tagger.corpus.spans import spans
 from ensemble_tagger.engine.batch import Sentences
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.syntax.chunker import Chunker, chunk_labels

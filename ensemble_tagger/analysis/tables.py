@@ -10,7 +10,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from ensemble_tagger.corpus.cells import as_text_cell
+from ensemble_tagger.corpus.formats.cells import as_text_cell
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _LATEX = str.maketrans(

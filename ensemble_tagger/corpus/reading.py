@@ -11,12 +11,18 @@ from itertools import chain
 from pathlib import Path
 
 from ensemble_tagger import limits
-from ensemble_tagger.corpus.cells import TagTrimmer
 from ensemble_tagger.corpus.corpus import Corpus
+from ensemble_tagger.corpus.detect.shapes import is_capitals, is_mostly, is_punctuation
 from ensemble_tagger.corpus.flaws import HEADER, OVERLONG, UNTAGGED, Flaws, excerpt
-from ensemble_tagger.corpus.formats import FORMATS, QUOTED_FORMATS, RAW_FORMATS, format_name, recognise
+from ensemble_tagger.corpus.formats.catalogue import (
+    FORMATS,
+    QUOTED_FORMATS,
+    RAW_FORMATS,
+    format_name,
+    recognise,
+)
+from ensemble_tagger.corpus.formats.cells import TagTrimmer
 from ensemble_tagger.corpus.sentence import Sentence
-from ensemble_tagger.corpus.shapes import is_capitals, is_mostly, is_punctuation
 from ensemble_tagger.corpus.source import Source
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.files import FileOrStream, FilePath, name_of

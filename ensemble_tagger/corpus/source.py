@@ -8,8 +8,8 @@ from itertools import chain, compress, count
 from operator import length_hint
 
 from ensemble_tagger import limits
-from ensemble_tagger.corpus import workbook
 from ensemble_tagger.corpus.flaws import Flaws
+from ensemble_tagger.corpus.formats import workbook
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.files import FileOrStream, decode_lines, name_of, read_chunks
 

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from itertools import zip_longest
 from typing import BinaryIO, Self
 
-from ensemble_tagger.corpus import workbook
-from ensemble_tagger.corpus.cells import TagTrimmer, cannot_hold
 from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.flaws import Flaws
-from ensemble_tagger.corpus.formats import FORMATS, QUOTED_FORMATS, format_for_path, format_name
+from ensemble_tagger.corpus.formats import workbook
+from ensemble_tagger.corpus.formats.catalogue import FORMATS, QUOTED_FORMATS, format_for_path, format_name
+from ensemble_tagger.corpus.formats.cells import TagTrimmer, cannot_hold
 from ensemble_tagger.corpus.reading import SentenceReader
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.errors import ConfigError, DataError

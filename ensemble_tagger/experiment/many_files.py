@@ -15,7 +15,7 @@ from joblib import Parallel, delayed
 
 from ensemble_tagger import __version__
 from ensemble_tagger.corpus.flaws import Flaws
-from ensemble_tagger.corpus.formats import FORMATS, format_name
+from ensemble_tagger.corpus.formats.catalogue import FORMATS, format_name
 from ensemble_tagger.corpus.reading import corpus_files
 from ensemble_tagger.errors import ConfigError, DataError
 from ensemble_tagger.experiment.cluster import use_cluster

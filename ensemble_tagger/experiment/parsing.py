@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import BinaryIO
 
-from ensemble_tagger.corpus import conllu
 from ensemble_tagger.corpus.flaws import Flaws
+from ensemble_tagger.corpus.formats import conllu
 from ensemble_tagger.corpus.reading import Files, corpus_files
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.experiment.streams import FileTagger

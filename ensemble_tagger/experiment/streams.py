@@ -12,7 +12,7 @@ from pathlib import Path, PurePath
 from typing import Any, BinaryIO, NamedTuple
 
 from ensemble_tagger.corpus.flaws import Flaws
-from ensemble_tagger.corpus.formats import RAW_FORMATS, format_for_path, format_name
+from ensemble_tagger.corpus.formats.catalogue import RAW_FORMATS, format_for_path, format_name
 from ensemble_tagger.corpus.reading import Files, SentenceReader, corpus_files
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.corpus.writing import SentenceWriter

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from ensemble_tagger.corpus.chunks import OUTSIDE, continues, relabelled
 from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.sentence import Sentence
+from ensemble_tagger.corpus.spans import OUTSIDE, continues, relabelled
 from ensemble_tagger.engine import chain
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.jit import Ints

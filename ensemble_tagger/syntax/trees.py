@@ -4,8 +4,8 @@ import re
 
 from nltk import Tree
 
-from ensemble_tagger.corpus.chunks import OUTSIDE, grouped
 from ensemble_tagger.corpus.corpus import Corpus
+from ensemble_tagger.corpus.spans import OUTSIDE, grouped
 
 _ESCAPES = {"(": "-LRB-", ")": "-RRB-"}
 

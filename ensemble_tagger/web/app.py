@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
 from ensemble_tagger import __version__
-from ensemble_tagger.corpus.formats import FORMATS
+from ensemble_tagger.corpus.formats.catalogue import FORMATS
 from ensemble_tagger.errors import EnsembleTaggerError
 from ensemble_tagger.web.guard import Guard, refusal
 from ensemble_tagger.web.project import ConflictError, StorageError

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable
 from typing import Literal
 
-from ensemble_tagger.corpus.formats import FORMATS, format_name
+from ensemble_tagger.corpus.formats.catalogue import FORMATS, format_name
 from ensemble_tagger.corpus.sentence import Sentence as CorpusSentence
 from ensemble_tagger.corpus.writing import write_sentences
 from ensemble_tagger.errors import DataError

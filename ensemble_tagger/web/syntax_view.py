@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, Field
 
-from ensemble_tagger.corpus.chunks import grouped
+from ensemble_tagger.corpus.spans import grouped
 from ensemble_tagger.syntax.pipeline import Pipeline
 from ensemble_tagger.taggers.base import Tagger
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import ensemble_tagger as et
 from ensemble_tagger.corpus.folds import fold_numbers
-from ensemble_tagger.corpus.formats import FORMATS
+from ensemble_tagger.corpus.formats.catalogue import FORMATS
 
 pytestmark = pytest.mark.filterwarnings("ignore::ensemble_tagger.DataWarning")
 

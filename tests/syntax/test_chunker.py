@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from nltk import Tree
 
 import ensemble_tagger as et
-from ensemble_tagger.corpus.chunks import relabelled, spans
+from ensemble_tagger.corpus.spans import relabelled, spans
 
 LABELS = st.lists(
     st.sampled_from(["O", *(f"{at}-{kind}" for at in "BIES" for kind in ("NP", "V-P"))]), max_size=8

@@ -14,7 +14,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import ensemble_tagger as et
-from ensemble_tagger.corpus.formats import FORMATS
+from ensemble_tagger.corpus.formats.catalogue import FORMATS
 from ensemble_tagger.limits import MAX_REVIEW_SENTENCE_WORDS
 
 TEXT = "The children read a book. Zorblax glimmered wanly, ice cream melted."

@@ -8,15 +8,15 @@ from functools import partial
 from itertools import groupby, islice
 
 from ensemble_tagger import limits
-from ensemble_tagger.corpus import shapes
-from ensemble_tagger.corpus.boundaries import Boundaries
-from ensemble_tagger.corpus.cells import as_text_cell, cannot_hold, checked, from_text_cell
+from ensemble_tagger.corpus.detect import shapes
+from ensemble_tagger.corpus.detect.boundaries import Boundaries
+from ensemble_tagger.corpus.detect.roles import heading_key
+from ensemble_tagger.corpus.detect.table_layout import Layout, bare_layout, has_quoted_cells, headed_layout
 from ensemble_tagger.corpus.flaws import GLUED, SKIPPED_SHEET, WORDLESS, excerpt
-from ensemble_tagger.corpus.roles import heading_key
+from ensemble_tagger.corpus.formats.cells import as_text_cell, cannot_hold, checked, from_text_cell
+from ensemble_tagger.corpus.formats.workbook import SHEET_START, as_csv
 from ensemble_tagger.corpus.sentence import Origin, Sentence
 from ensemble_tagger.corpus.source import Source
-from ensemble_tagger.corpus.table_layout import Layout, bare_layout, has_quoted_cells, headed_layout
-from ensemble_tagger.corpus.workbook import SHEET_START, as_csv
 from ensemble_tagger.errors import ConfigError, DataError, unknown_name
 
 Rows = list[list[str]]

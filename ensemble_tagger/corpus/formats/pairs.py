@@ -7,8 +7,8 @@ import warnings
 from collections.abc import Iterator
 from itertools import chain
 
-from ensemble_tagger.corpus.cells import has_surrogate
 from ensemble_tagger.corpus.flaws import excerpt
+from ensemble_tagger.corpus.formats.cells import has_surrogate
 from ensemble_tagger.corpus.sentence import Origin, Sentence
 from ensemble_tagger.corpus.source import Source
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ensemble_tagger.corpus import shapes
-from ensemble_tagger.corpus.boundaries import Boundaries, Row
-from ensemble_tagger.corpus.roles import Roles, roles_by_cells, roles_by_heading
-from ensemble_tagger.corpus.shapes import is_mostly
+from ensemble_tagger.corpus.detect import shapes
+from ensemble_tagger.corpus.detect.boundaries import Boundaries, Row
+from ensemble_tagger.corpus.detect.roles import Roles, roles_by_cells, roles_by_heading
+from ensemble_tagger.corpus.detect.shapes import is_mostly
 from ensemble_tagger.corpus.source import Source
 from ensemble_tagger.errors import ConfigError, DataError
 

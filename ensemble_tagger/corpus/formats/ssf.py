@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from functools import partial
 
 from ensemble_tagger import limits
-from ensemble_tagger.corpus import shapes
-from ensemble_tagger.corpus.cells import (
+from ensemble_tagger.corpus.detect import shapes
+from ensemble_tagger.corpus.flaws import WORDLESS, excerpt
+from ensemble_tagger.corpus.formats.cells import (
     cannot_hold,
     cells_from_tags,
     checked,
     split_line_end,
     tags_from_cells,
 )
-from ensemble_tagger.corpus.flaws import WORDLESS, excerpt
 from ensemble_tagger.corpus.sentence import Origin, Sentence
 from ensemble_tagger.corpus.source import Source
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from ensemble_tagger.corpus.shapes import is_closer
+from ensemble_tagger.corpus.detect.shapes import is_closer
 from ensemble_tagger.language.segment.sentences import is_terminator
 
 _STOPS_FOR_EACH_MARK = 20  # with more, a file's gaps or ids mark its documents, or are stray

@@ -6,9 +6,19 @@ from itertools import repeat
 from typing import NamedTuple
 
 from ensemble_tagger import limits
-from ensemble_tagger.corpus import shapes
-from ensemble_tagger.corpus.boundaries import Boundaries
-from ensemble_tagger.corpus.cells import (
+from ensemble_tagger.corpus.detect import shapes
+from ensemble_tagger.corpus.detect.boundaries import Boundaries
+from ensemble_tagger.corpus.detect.columns_layout import (
+    DOCUMENT_START,
+    Layout,
+    find_boundaries,
+    find_layout,
+    is_gap,
+    take_sample,
+)
+from ensemble_tagger.corpus.detect.shapes import is_mostly
+from ensemble_tagger.corpus.flaws import GLUED, WORDLESS
+from ensemble_tagger.corpus.formats.cells import (
     BREAKS_CELL,
     BREAKS_TOKEN,
     NO_VALUE,
@@ -18,18 +28,8 @@ from ensemble_tagger.corpus.cells import (
     split_line_end,
     tags_from_cells,
 )
-from ensemble_tagger.corpus.columns_layout import (
-    DOCUMENT_START,
-    Layout,
-    find_boundaries,
-    find_layout,
-    is_gap,
-    take_sample,
-)
-from ensemble_tagger.corpus.flaws import GLUED, WORDLESS
-from ensemble_tagger.corpus.inline import SEPARATORS
+from ensemble_tagger.corpus.formats.inline import SEPARATORS
 from ensemble_tagger.corpus.sentence import Origin, Sentence
-from ensemble_tagger.corpus.shapes import is_mostly
 from ensemble_tagger.corpus.source import Source
 
 

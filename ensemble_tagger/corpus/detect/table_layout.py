@@ -3,9 +3,9 @@
 import csv
 from dataclasses import dataclass, field
 
-from ensemble_tagger.corpus.boundaries import Row
-from ensemble_tagger.corpus.roles import Roles, roles_by_cells, roles_by_heading
-from ensemble_tagger.corpus.shapes import is_tag_column
+from ensemble_tagger.corpus.detect.boundaries import Row
+from ensemble_tagger.corpus.detect.roles import Roles, roles_by_cells, roles_by_heading
+from ensemble_tagger.corpus.detect.shapes import is_tag_column
 
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 30

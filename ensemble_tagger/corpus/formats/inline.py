@@ -7,11 +7,11 @@ from functools import partial
 from itertools import pairwise
 
 from ensemble_tagger import limits
-from ensemble_tagger.corpus import shapes
-from ensemble_tagger.corpus.cells import BREAKS_TOKEN, cannot_hold, checked
+from ensemble_tagger.corpus.detect import shapes
+from ensemble_tagger.corpus.detect.shapes import is_mostly
 from ensemble_tagger.corpus.flaws import GLUED, WRAPPED, excerpt
+from ensemble_tagger.corpus.formats.cells import BREAKS_TOKEN, cannot_hold, checked
 from ensemble_tagger.corpus.sentence import Origin, Sentence
-from ensemble_tagger.corpus.shapes import is_mostly
 from ensemble_tagger.corpus.source import Source
 
 SEPARATORS = {"slash": "/", "underscore": "_", "backslash": "\\", "pipe": "|"}

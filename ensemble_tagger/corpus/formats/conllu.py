@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import compress, count
 from operator import not_
 
-from ensemble_tagger.corpus.cells import NO_VALUE, cells_from_tags, checked, tags_from_cells
+from ensemble_tagger.corpus.detect.shapes import is_mostly
 from ensemble_tagger.corpus.flaws import excerpt
+from ensemble_tagger.corpus.formats.cells import NO_VALUE, cells_from_tags, checked, tags_from_cells
 from ensemble_tagger.corpus.sentence import Origin, Sentence
-from ensemble_tagger.corpus.shapes import is_mostly
 from ensemble_tagger.corpus.source import Source
 from ensemble_tagger.errors import ConfigError, unknown_name
 from ensemble_tagger.language.segment.written import WrittenWords

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Sequence
 
 from ensemble_tagger import limits
+from ensemble_tagger.corpus.detect.shapes import INVISIBLE
 from ensemble_tagger.corpus.flaws import excerpt
 from ensemble_tagger.corpus.sentence import Sentence
-from ensemble_tagger.corpus.shapes import INVISIBLE
 from ensemble_tagger.errors import DataError
 
 NO_VALUE = "_"

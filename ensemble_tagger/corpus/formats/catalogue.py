@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import PurePath
 from typing import NamedTuple
 
-from ensemble_tagger.corpus import brackets, columns, conllu, inline, jsonl, pairs, ssf, table, tokens
+from ensemble_tagger.corpus.formats import brackets, columns, conllu, inline, jsonl, pairs, ssf, table, tokens
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.corpus.source import Source
 from ensemble_tagger.errors import ConfigError, unknown_name

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from ensemble_tagger.corpus.cells import has_surrogate
+from ensemble_tagger.corpus.formats.cells import has_surrogate
 from ensemble_tagger.corpus.sentence import Origin, Sentence
 from ensemble_tagger.corpus.source import Source
 

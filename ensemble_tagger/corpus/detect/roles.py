@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ensemble_tagger import limits
-from ensemble_tagger.corpus.shapes import is_chunk_column, is_mostly, is_tag_column
+from ensemble_tagger.corpus.detect.shapes import is_chunk_column, is_mostly, is_tag_column
 
 Roles = dict[str, int]
 

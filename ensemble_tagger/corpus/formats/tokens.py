@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ensemble_tagger.corpus.cells import BREAKS_TOKEN, checked
+from ensemble_tagger.corpus.formats.cells import BREAKS_TOKEN, checked
 from ensemble_tagger.corpus.sentence import Origin, Sentence
 from ensemble_tagger.corpus.source import Source
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from ensemble_tagger.corpus import shapes
-from ensemble_tagger.corpus.cells import BREAKS_TOKEN, cells_from_tags, checked, tags_from_cells
-from ensemble_tagger.corpus.chunks import OUTSIDE, grouped
+from ensemble_tagger.corpus.detect import shapes
 from ensemble_tagger.corpus.flaws import excerpt
+from ensemble_tagger.corpus.formats.cells import BREAKS_TOKEN, cells_from_tags, checked, tags_from_cells
 from ensemble_tagger.corpus.sentence import Origin, Sentence
 from ensemble_tagger.corpus.source import Source
+from ensemble_tagger.corpus.spans import OUTSIDE, grouped
 
 _OPENING = re.compile(r"\[[^/]+")
 _BREAKS_LABEL = re.compile(r"[\s\0\ufeff/]")

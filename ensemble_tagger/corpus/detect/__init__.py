@@ -1,0 +1,1 @@
+"""Finding out how a file is laid out."""
