@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ensemble_tagger.analysis.tables import Table
 from ensemble_tagger.engine.batch import Batch, Sentences
-from ensemble_tagger.engine.morphology import analyser
+from ensemble_tagger.engine.morphology.analyser import analyser
 from ensemble_tagger.taggers.base import Tagger
 from ensemble_tagger.taggers.rules_base import RuleBasedTagger
 from ensemble_tagger.taggers.training import as_sentences

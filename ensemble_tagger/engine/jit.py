@@ -20,7 +20,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Numba notices a change only in a kernel's own file, not in the helpers compiled into it. So the name that a
 # kernel is cached under carries a checksum of the whole engine.
-_EDITION = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+_EDITION = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))))
 
 
 def kernel(function: Function) -> Function:

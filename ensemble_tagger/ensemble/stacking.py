@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ensemble_tagger.engine.batch import Batch
-from ensemble_tagger.engine.blend import SMOOTHING, blend
+from ensemble_tagger.engine.decode.blend import SMOOTHING, blend
+from ensemble_tagger.engine.features.lexicon import Lexicon
 from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.lanes import blank_scores
-from ensemble_tagger.engine.lexicon import Lexicon
 from ensemble_tagger.engine.state import State, read_floats
 from ensemble_tagger.ensemble.base import Ensemble
 from ensemble_tagger.ensemble.members import HeldOut

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ensemble_tagger.engine.arcs import Nodes
 from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.decode.arcs import Nodes
+from ensemble_tagger.engine.features.spelling import FORM, LOWER, PREFIX, SUFFIX, spell, spelling
 from ensemble_tagger.engine.jit import Ints, Keys
-from ensemble_tagger.engine.spelling import FORM, LOWER, PREFIX, SUFFIX, spell, spelling
 from ensemble_tagger.language.language import NO_LANGUAGE, Language
 
 _SHARED = """

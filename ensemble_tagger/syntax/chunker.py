@@ -9,8 +9,8 @@ import numpy as np
 from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.corpus.spans import OUTSIDE, continues, relabelled
-from ensemble_tagger.engine import chain
 from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.decode import chain
 from ensemble_tagger.engine.jit import Ints
 from ensemble_tagger.engine.lanes import padded
 from ensemble_tagger.errors import DataError

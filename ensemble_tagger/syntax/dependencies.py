@@ -9,13 +9,14 @@ from annotated_types import Ge, Interval
 
 from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.sentence import Sentence
-from ensemble_tagger.engine import arcs, descent
-from ensemble_tagger.engine.chain import sum_weights
-from ensemble_tagger.engine.features import Features
+from ensemble_tagger.engine.decode import arcs
+from ensemble_tagger.engine.decode.chain import sum_weights
+from ensemble_tagger.engine.features.extraction import Features
 from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.keys import KeyTable
 from ensemble_tagger.engine.lanes import blank_scores, padded_width
 from ensemble_tagger.engine.state import read_array, read_floats
+from ensemble_tagger.engine.train import descent
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.limits import MAX_PARSED_WORDS, MAX_TAGS
 from ensemble_tagger.progress import track

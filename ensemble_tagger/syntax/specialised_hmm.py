@@ -6,12 +6,12 @@ from typing import Annotated, Any
 import numpy as np
 from annotated_types import Interval
 
-from ensemble_tagger.engine import specialised
 from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.decode import specialised
+from ensemble_tagger.engine.decode.specialised import ANY_STATE, CONTEXTS, LABEL, STATE, UNSEEN
+from ensemble_tagger.engine.features.spelling import FORM, LOWER, spell, spelling
 from ensemble_tagger.engine.jit import Floats, Ints, Keys
 from ensemble_tagger.engine.keys import KeyTable
-from ensemble_tagger.engine.specialised import ANY_STATE, CONTEXTS, LABEL, STATE, UNSEEN
-from ensemble_tagger.engine.spelling import FORM, LOWER, spell, spelling
 from ensemble_tagger.engine.state import State, read_array, read_floats, read_indices, read_starts
 from ensemble_tagger.language.language import NO_LANGUAGE
 from ensemble_tagger.taggers.base import Tagger

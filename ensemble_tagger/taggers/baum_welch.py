@@ -10,14 +10,14 @@ import numpy as np
 from annotated_types import Interval
 
 from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.decode.markov import Trigrams
+from ensemble_tagger.engine.features.lexicon import Tally
+from ensemble_tagger.engine.features.spelling import FORM, spelling
 from ensemble_tagger.engine.jit import Floats
 from ensemble_tagger.engine.keys import KeyTable
 from ensemble_tagger.engine.lanes import padded
-from ensemble_tagger.engine.lexicon import Tally
-from ensemble_tagger.engine.markov import Trigrams
-from ensemble_tagger.engine.morphology import analyses
-from ensemble_tagger.engine.morphology_search import GUESS
-from ensemble_tagger.engine.spelling import FORM, spelling
+from ensemble_tagger.engine.morphology.analyser import analyses
+from ensemble_tagger.engine.morphology.search import GUESS
 from ensemble_tagger.engine.state import State, read_array, read_floats
 from ensemble_tagger.errors import DataError, DataWarning, unknown_name
 from ensemble_tagger.language.language import Language

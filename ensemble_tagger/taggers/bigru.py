@@ -5,13 +5,13 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Interval
 
-from ensemble_tagger.engine import chain
 from ensemble_tagger.engine.batch import Batch
-from ensemble_tagger.engine.features import FeatureSpace, Templates
+from ensemble_tagger.engine.decode import chain
+from ensemble_tagger.engine.decode.recurrence import Recurrence
+from ensemble_tagger.engine.features.extraction import FeatureSpace, Templates
+from ensemble_tagger.engine.features.lexicon import Lexicon
 from ensemble_tagger.engine.jit import Floats
 from ensemble_tagger.engine.lanes import blank_scores, padded, padded_width
-from ensemble_tagger.engine.lexicon import Lexicon
-from ensemble_tagger.engine.recurrence import Recurrence
 from ensemble_tagger.engine.state import State, read_floats
 from ensemble_tagger.errors import import_extra
 from ensemble_tagger.taggers.base import Tagger

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence, pack_sequence
 
-from ensemble_tagger.engine.features import Features
+from ensemble_tagger.engine.decode.recurrence import Recurrence
+from ensemble_tagger.engine.features.extraction import Features
 from ensemble_tagger.engine.jit import Floats
-from ensemble_tagger.engine.recurrence import Recurrence
 from ensemble_tagger.progress import track
 from ensemble_tagger.taggers.training import NO_TAG, TrainingSet
 

@@ -6,11 +6,11 @@ import numpy as np
 from annotated_types import Interval
 
 from ensemble_tagger import limits
-from ensemble_tagger.engine import rules_training as training
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.jit import Ints
-from ensemble_tagger.engine.rules_kernel import likeliest_options
+from ensemble_tagger.engine.rules.matching import likeliest_options
 from ensemble_tagger.engine.state import State
+from ensemble_tagger.engine.train import transformations as training
 from ensemble_tagger.language.plugin.rules import Condition, Rule
 from ensemble_tagger.taggers.brill_templates import WordFeatures
 from ensemble_tagger.taggers.rules_base import LEAST_ODDS, RuleBasedTagger

@@ -8,7 +8,7 @@ from nltk.tag.brill_trainer import BrillTaggerTrainer
 
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.jit import Ints
-from ensemble_tagger.engine.rules_training import NO_VALUE, TAG_COLUMN
+from ensemble_tagger.engine.train.transformations import NO_VALUE, TAG_COLUMN
 from ensemble_tagger.language.plugin.rules import Rule
 from ensemble_tagger.taggers.brill_templates import Slot, WordFeatures
 from ensemble_tagger.taggers.training import NO_TAG

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.features.spelling import spelling
 from ensemble_tagger.engine.jit import Ints
-from ensemble_tagger.engine.morphology import analyses
-from ensemble_tagger.engine.rules import facts_of
-from ensemble_tagger.engine.rules_training import EDGE_VALUE, NO_VALUE, TAG_COLUMN
-from ensemble_tagger.engine.spelling import spelling
+from ensemble_tagger.engine.morphology.analyser import analyses
+from ensemble_tagger.engine.rules.tables import facts_of
+from ensemble_tagger.engine.train.transformations import EDGE_VALUE, NO_VALUE, TAG_COLUMN
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.plugin.rules import END, SHAPES, SOURCES, START, TESTS, Condition
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from annotated_types import Ge
 
-from ensemble_tagger.engine.descent import CRF, Recipe
+from ensemble_tagger.engine.train.descent import CRF, Recipe
 from ensemble_tagger.taggers.linear import Examples, LinearTagger
 
 

@@ -10,11 +10,11 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Gt
 
-from ensemble_tagger.engine import chain
 from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.decode import chain
+from ensemble_tagger.engine.features.spelling import spelling
 from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.lanes import blank_scores, padded
-from ensemble_tagger.engine.spelling import spelling
 from ensemble_tagger.engine.state import State, read_floats
 from ensemble_tagger.errors import ModelError
 from ensemble_tagger.taggers.base import Tagger

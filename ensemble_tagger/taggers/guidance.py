@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ensemble_tagger.engine.batch import Batch, Sentences
+from ensemble_tagger.engine.features.spelling import FORM, LOWER, spell, spelling
 from ensemble_tagger.engine.jit import Flags
 from ensemble_tagger.engine.keys import KeyTable
 from ensemble_tagger.engine.lanes import padded_width
-from ensemble_tagger.engine.spelling import FORM, LOWER, spell, spelling
 from ensemble_tagger.errors import DataError, unknown_name
 from ensemble_tagger.taggers.training import NO_TAG, Inventory, Tags, words_and_tags
 

@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from annotated_types import Interval
 
-from ensemble_tagger.engine import markov
 from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.decode import markov
+from ensemble_tagger.engine.decode.markov import Trigrams
+from ensemble_tagger.engine.features.lexicon import Lexicon
 from ensemble_tagger.engine.jit import Floats, Ints
-from ensemble_tagger.engine.lexicon import Lexicon
-from ensemble_tagger.engine.markov import Trigrams
 from ensemble_tagger.engine.state import State, read_floats, read_indices
 from ensemble_tagger.taggers.base import Tagger
 from ensemble_tagger.taggers.stems import StemModel

@@ -6,14 +6,15 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 import numpy as np
 from annotated_types import Ge, Interval
 
-from ensemble_tagger.engine import chain, descent
 from ensemble_tagger.engine.batch import Batch
-from ensemble_tagger.engine.descent import Recipe, Weights
-from ensemble_tagger.engine.features import Features, FeatureSpace, Templates
+from ensemble_tagger.engine.decode import chain
+from ensemble_tagger.engine.features.extraction import Features, FeatureSpace, Templates
+from ensemble_tagger.engine.features.lexicon import Lexicon
 from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.lanes import IMPOSSIBLE, aligned, blank_scores, padded, padded_width
-from ensemble_tagger.engine.lexicon import Lexicon
 from ensemble_tagger.engine.state import State, read_floats
+from ensemble_tagger.engine.train import descent
+from ensemble_tagger.engine.train.descent import Recipe, Weights
 from ensemble_tagger.taggers.base import Tagger
 from ensemble_tagger.taggers.templates import template_names
 from ensemble_tagger.taggers.training import NO_TAG, TrainingSet

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from annotated_types import Ge, Gt
 
-from ensemble_tagger.engine.descent import MAXENT, Recipe
+from ensemble_tagger.engine.train.descent import MAXENT, Recipe
 from ensemble_tagger.taggers.linear import Examples, LinearTagger, logistic_regression
 from ensemble_tagger.taggers.training import NO_TAG
 

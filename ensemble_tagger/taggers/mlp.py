@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from annotated_types import Interval
 
-from ensemble_tagger.engine.descent import CRF, Recipe
+from ensemble_tagger.engine.train.descent import CRF, Recipe
 from ensemble_tagger.taggers.linear import LinearTagger
 
 

@@ -4,11 +4,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ensemble_tagger.engine import lookup
 from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.decode import lookup
+from ensemble_tagger.engine.features.spelling import FORM, spelling
 from ensemble_tagger.engine.jit import Ints
 from ensemble_tagger.engine.keys import KeyTable
-from ensemble_tagger.engine.spelling import FORM, spelling
 from ensemble_tagger.engine.state import State, read_array, read_indices
 from ensemble_tagger.taggers.base import Tagger
 from ensemble_tagger.taggers.training import NO_TAG, TrainingSet

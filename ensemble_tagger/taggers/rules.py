@@ -8,9 +8,9 @@ from annotated_types import Interval
 from ensemble_tagger import limits
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.jit import Floats, Ints
-from ensemble_tagger.engine.morphology import analyses
-from ensemble_tagger.engine.morphology_search import GUESS
-from ensemble_tagger.engine.rules import language_rules, language_start
+from ensemble_tagger.engine.morphology.analyser import analyses
+from ensemble_tagger.engine.morphology.search import GUESS
+from ensemble_tagger.engine.rules.tables import language_rules, language_start
 from ensemble_tagger.engine.state import State
 from ensemble_tagger.errors import DataError, ModelError
 from ensemble_tagger.language.language import Language

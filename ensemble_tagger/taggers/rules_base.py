@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.features.lexicon import Lexicon
 from ensemble_tagger.engine.jit import Floats, Ints
-from ensemble_tagger.engine.lexicon import Lexicon
-from ensemble_tagger.engine.morphology import analyser
-from ensemble_tagger.engine.rules import Outcome, RuleSet, Start
-from ensemble_tagger.engine.rules_kernel import likeliest_options, revised_probabilities
+from ensemble_tagger.engine.morphology.analyser import analyser
+from ensemble_tagger.engine.rules.matching import likeliest_options, revised_probabilities
+from ensemble_tagger.engine.rules.tables import Outcome, RuleSet, Start
 from ensemble_tagger.engine.state import State
 from ensemble_tagger.language.plugin.folder import read_list
 from ensemble_tagger.language.plugin.lines import split_lines

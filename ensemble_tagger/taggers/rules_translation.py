@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.features.lexicon import Evidence
 from ensemble_tagger.engine.jit import Floats, Ints, kernel
 from ensemble_tagger.engine.lanes import LANES, load, log, padded, softmax_row, store
-from ensemble_tagger.engine.lexicon import Evidence
-from ensemble_tagger.engine.morphology import analyses
-from ensemble_tagger.engine.morphology_search import GUESS, OPTIONS
-from ensemble_tagger.engine.rules import language_tags
+from ensemble_tagger.engine.morphology.analyser import analyses
+from ensemble_tagger.engine.morphology.search import GUESS, OPTIONS
+from ensemble_tagger.engine.rules.tables import language_tags
 from ensemble_tagger.engine.state import State, read_floats
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.taggers.training import NO_TAG, TrainingSet

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.features.lexicon import Lexicon, Tally
+from ensemble_tagger.engine.features.spelling import spelling
 from ensemble_tagger.engine.jit import Floats
 from ensemble_tagger.engine.lanes import padded
-from ensemble_tagger.engine.lexicon import Lexicon, Tally
-from ensemble_tagger.engine.spelling import spelling
 from ensemble_tagger.engine.state import State
 from ensemble_tagger.language.language import NO_LANGUAGE, Language
 from ensemble_tagger.language.plugin.morphology import Side

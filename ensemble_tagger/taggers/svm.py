@@ -7,8 +7,8 @@ import numpy as np
 from annotated_types import Gt
 
 from ensemble_tagger.engine.batch import Batch
-from ensemble_tagger.engine.descent import HINGE, Recipe
 from ensemble_tagger.engine.jit import Floats
+from ensemble_tagger.engine.train.descent import HINGE, Recipe
 from ensemble_tagger.taggers.linear import Examples, LinearTagger
 from ensemble_tagger.taggers.training import NO_TAG
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from ensemble_tagger.corpus.folds import fold_numbers
 from ensemble_tagger.engine.batch import Batch, Sentences
+from ensemble_tagger.engine.features.lexicon import Evidence, Lexicon, Tally
+from ensemble_tagger.engine.features.spelling import FORM, spelling
 from ensemble_tagger.engine.jit import Flags, Ints
 from ensemble_tagger.engine.keys import KeyTable
-from ensemble_tagger.engine.lexicon import Evidence, Lexicon, Tally
-from ensemble_tagger.engine.morphology import Analyses, analyser, analyses, analyses_by_row
-from ensemble_tagger.engine.spelling import FORM, spelling
+from ensemble_tagger.engine.morphology.analyser import Analyses, analyser, analyses, analyses_by_row
 from ensemble_tagger.engine.state import State, read_array
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.language.language import Language

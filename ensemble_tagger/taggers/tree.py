@@ -6,11 +6,11 @@ import numpy as np
 from annotated_types import Ge, Interval
 
 from ensemble_tagger.engine.batch import Batch
-from ensemble_tagger.engine.branches import find_leaves
-from ensemble_tagger.engine.features import FeatureSpace, Templates
+from ensemble_tagger.engine.decode.branches import find_leaves
+from ensemble_tagger.engine.features.extraction import FeatureSpace, Templates
+from ensemble_tagger.engine.features.lexicon import Lexicon
 from ensemble_tagger.engine.jit import Floats
 from ensemble_tagger.engine.lanes import padded
-from ensemble_tagger.engine.lexicon import Lexicon
 from ensemble_tagger.engine.state import State, read_floats, read_indices
 from ensemble_tagger.taggers.base import Tagger
 from ensemble_tagger.taggers.linear import feature_matrix

@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ensemble_tagger.engine import chain, markov
+from ensemble_tagger.engine.decode import chain, markov
 from ensemble_tagger.engine.lanes import blank_scores, padded, padded_width
 
 cases = given(

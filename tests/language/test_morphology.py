@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import ensemble_tagger as et
 from ensemble_tagger.engine.batch import Batch
-from ensemble_tagger.engine.morphology import analyser, analysis_keys
+from ensemble_tagger.engine.morphology.analyser import analyser, analysis_keys
 
 SETTINGS = r"""
 guess: [NOUN, VERB]

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import ensemble_tagger as et
 from ensemble_tagger.engine.batch import Batch
-from ensemble_tagger.engine.rules import RuleSet, language_start
+from ensemble_tagger.engine.rules.tables import RuleSet, language_start
 from ensemble_tagger.language.plugin.lines import split_lines
 from ensemble_tagger.language.plugin.rules import END, START, Condition, Rule, RuleReader
 

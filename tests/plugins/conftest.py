@@ -23,6 +23,6 @@ def retag():
 @pytest.fixture(scope="session")
 def analyse():
     """A word's likeliest analysis."""
-    from ensemble_tagger.engine.morphology import analyser
+    from ensemble_tagger.engine.morphology.analyser import analyser
 
     return lambda code, word: analyser(et.load_language(code)).describe(word)[0]

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import ensemble_tagger as et
-from ensemble_tagger.engine.rules import RuleSet, Start
-from ensemble_tagger.engine.rules_kernel import likeliest_options
+from ensemble_tagger.engine.rules.matching import likeliest_options
+from ensemble_tagger.engine.rules.tables import RuleSet, Start
 from ensemble_tagger.taggers import brill, brill_nltk
 from ensemble_tagger.taggers.brill_templates import WordFeatures
 from ensemble_tagger.taggers.rules_base import LEAST_ODDS

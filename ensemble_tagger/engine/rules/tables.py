@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.features.spelling import spelling
 from ensemble_tagger.engine.jit import Flags, Floats, Ints, Keys
-from ensemble_tagger.engine.morphology import STEM, analyses
-from ensemble_tagger.engine.morphology_search import NO_TAG, OPTIONS
-from ensemble_tagger.engine.morphology_tables import keyed_runs, text_keys
-from ensemble_tagger.engine.rules_index import AMBIGUOUS, FIRST_TAG, fact_keys, word_facts
-from ensemble_tagger.engine.rules_kernel import apply_rules
-from ensemble_tagger.engine.spelling import spelling
+from ensemble_tagger.engine.morphology.analyser import STEM, analyses
+from ensemble_tagger.engine.morphology.search import NO_TAG, OPTIONS
+from ensemble_tagger.engine.morphology.tables import keyed_runs, text_keys
+from ensemble_tagger.engine.rules.index import AMBIGUOUS, FIRST_TAG, fact_keys, word_facts
+from ensemble_tagger.engine.rules.matching import apply_rules
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.plugin.rules import END, SHAPES, SOURCES, START, TESTS, Condition, Rule
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ensemble_tagger.engine import chain
-from ensemble_tagger.engine.features import Features
+from ensemble_tagger.engine.decode import chain
+from ensemble_tagger.engine.features.extraction import Features
 from ensemble_tagger.engine.jit import Floats, Ints, inlined, kernel
 from ensemble_tagger.engine.lanes import (
     LANES,

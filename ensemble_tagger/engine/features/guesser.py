@@ -2,6 +2,16 @@
 
 import numpy as np
 
+from ensemble_tagger.engine.features.spelling import (
+    CASE,
+    FORM,
+    LOWER,
+    MAX_PREFIX,
+    MAX_SUFFIX,
+    PREFIX,
+    SHAPE,
+    SUFFIX,
+)
 from ensemble_tagger.engine.jit import Floats, Ints, Keys, inlined, kernel
 from ensemble_tagger.engine.keys import NO_KEY, combine, find_all
 from ensemble_tagger.engine.lanes import (
@@ -14,16 +24,6 @@ from ensemble_tagger.engine.lanes import (
     row_max,
     spread,
     store,
-)
-from ensemble_tagger.engine.spelling import (
-    CASE,
-    FORM,
-    LOWER,
-    MAX_PREFIX,
-    MAX_SUFFIX,
-    PREFIX,
-    SHAPE,
-    SUFFIX,
 )
 
 # The clues to a word's tag, in groups. Within a group each clue is narrower than the one before it, and

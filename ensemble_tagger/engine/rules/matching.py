@@ -5,8 +5,8 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ensemble_tagger.engine.jit import Flags, Floats, Ints, Keys, inlined, kernel
 from ensemble_tagger.engine.lanes import LANES, lane_sum, load, normalise_row, row_max, store
-from ensemble_tagger.engine.morphology_search import NO_TAG, OPTIONS
-from ensemble_tagger.engine.rules_index import AMBIGUOUS, EDGE, FIRST_TAG, build_index, set_bit
+from ensemble_tagger.engine.morphology.search import NO_TAG, OPTIONS
+from ensemble_tagger.engine.rules.index import AMBIGUOUS, EDGE, FIRST_TAG, build_index, set_bit
 
 # Columns of a step. It changes tags to RESULT or, if that is NO_TAG, multiplies the options' weights by
 # row FACTORS. Tags follow the new weights once a step SETTLES.

@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ensemble_tagger.engine import guesser
-from ensemble_tagger.engine import spelling as letters
 from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.features import guesser
+from ensemble_tagger.engine.features import spelling as letters
+from ensemble_tagger.engine.features.lexicon import Evidence, Lexicon
 from ensemble_tagger.engine.jit import Ints, Keys, kernel
 from ensemble_tagger.engine.keys import NO_KEY, KeyTable, combine, digest, extend, text_key
-from ensemble_tagger.engine.lexicon import Evidence, Lexicon
-from ensemble_tagger.engine.morphology import analysis_keys
+from ensemble_tagger.engine.morphology.analyser import analysis_keys
 from ensemble_tagger.engine.state import State, read_array
 from ensemble_tagger.language.language import NO_LANGUAGE
 

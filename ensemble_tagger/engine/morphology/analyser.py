@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.features.spelling import FORM, Spelling, spell, spelling
 from ensemble_tagger.engine.jit import Flags, Ints, Keys
 from ensemble_tagger.engine.keys import KeyTable
-from ensemble_tagger.engine.morphology_search import (
+from ensemble_tagger.engine.morphology.search import (
     LEXICON,
     NO_TAG,
     OPTIONS,
@@ -18,8 +19,7 @@ from ensemble_tagger.engine.morphology_search import (
     PENDING,
     search,
 )
-from ensemble_tagger.engine.morphology_tables import MorphologyTables, text_keys
-from ensemble_tagger.engine.spelling import FORM, Spelling, spell, spelling
+from ensemble_tagger.engine.morphology.tables import MorphologyTables, text_keys
 from ensemble_tagger.engine.state import State, read_array, read_indices
 from ensemble_tagger.errors import LanguageError, unknown_name
 from ensemble_tagger.language.language import Language

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ensemble_tagger.engine import guesser
 from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.features import guesser
+from ensemble_tagger.engine.features.spelling import spelling
 from ensemble_tagger.engine.jit import Flags, Floats, Ints, Keys
 from ensemble_tagger.engine.keys import KeyTable, digest
 from ensemble_tagger.engine.lanes import padded
-from ensemble_tagger.engine.morphology import analysis_keys
-from ensemble_tagger.engine.spelling import spelling
+from ensemble_tagger.engine.morphology.analyser import analysis_keys
 from ensemble_tagger.engine.state import State, read_array, read_floats, read_indices, read_starts
 from ensemble_tagger.language.language import Language
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ensemble_tagger import limits
 from ensemble_tagger.engine.jit import Ints, Keys, inlined, kernel
 from ensemble_tagger.engine.keys import TEXT_BASE, combine, find, text_key
-from ensemble_tagger.engine.morphology_tables import KEEPS_TAG, Records
+from ensemble_tagger.engine.morphology.tables import KEEPS_TAG, Records
 from ensemble_tagger.language.plugin.morphology import Side
 from ensemble_tagger.language.plugin.rules import SOURCES
 

@@ -7,10 +7,10 @@ a row of bits and never reaches into the next sentence.
 import numpy as np
 from numpy.typing import NDArray
 
+from ensemble_tagger.engine.features.spelling import CAPITAL, CASE, DIGIT, LOWER
 from ensemble_tagger.engine.jit import Floats, Ints, Keys, inlined, kernel
 from ensemble_tagger.engine.keys import TEXT_BASE, combine, find
-from ensemble_tagger.engine.morphology_search import CORPUS, GUESS
-from ensemble_tagger.engine.spelling import CAPITAL, CASE, DIGIT, LOWER
+from ensemble_tagger.engine.morphology.search import CORPUS, GUESS
 from ensemble_tagger.language.plugin.rules import SHAPES, TESTS
 
 # The first rows. Then come one for each tag, one for each tag as an option, and one for each test of a word.

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ensemble_tagger.engine.jit import Ints, Keys, inlined, kernel
 from ensemble_tagger.engine.keys import combine
-from ensemble_tagger.engine.morphology_search import NO_TAG
+from ensemble_tagger.engine.morphology.search import NO_TAG
 
 MAX_SLOTS = 3
 REACH = 3  # of any template

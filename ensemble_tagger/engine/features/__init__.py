@@ -1,0 +1,1 @@
+"""What taggers read of a word and its neighbours."""

@@ -1,0 +1,1 @@
+"""Taking words apart by a language's stems and affixes."""
