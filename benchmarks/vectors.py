@@ -7,7 +7,7 @@ import shelve
 
 import ensemble_tagger as et
 from benchmarks.common import CACHE
-from ensemble_tagger.taggers.pretrained import open_encoder
+from ensemble_tagger.backends.neural.pretrained import open_encoder
 
 
 @functools.cache

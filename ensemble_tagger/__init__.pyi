@@ -1,3 +1,13 @@
+from .backends.hmm.baum_welch import BaumWelchTagger as BaumWelchTagger
+from .backends.hmm.ngram import NGramTagger as NGramTagger
+from .backends.hmm.tagger import HMMTagger as HMMTagger
+from .backends.linear.crf import CRFTagger as CRFTagger
+from .backends.linear.maxent import MaxEntTagger as MaxEntTagger
+from .backends.linear.mlp import MLPTagger as MLPTagger
+from .backends.linear.svm import SVMTagger as SVMTagger
+from .backends.linear.tree import TreeTagger as TreeTagger
+from .backends.neural.bigru import BiGRUTagger as BiGRUTagger
+from .backends.neural.encoder import EncoderTagger as EncoderTagger
 from .corpus.corpus import Corpus as Corpus
 from .corpus.datasets import load_dataset as load_dataset
 from .corpus.reading import SentenceReader as SentenceReader
@@ -16,24 +26,14 @@ from .errors import EnsembleTaggerError as EnsembleTaggerError
 from .errors import LanguageError as LanguageError
 from .errors import ModelError as ModelError
 from .integrations.nltk_tagger import as_nltk as as_nltk
+from .model.model_file import load as load
+from .model.registry import make_tagger as make_tagger
+from .model.registry import register_tagger as register_tagger
+from .model.results import TaggedText as TaggedText
+from .model.results import TaggedToken as TaggedToken
+from .model.simple import SimpleTagger as SimpleTagger
+from .model.tagger import Tagger as Tagger
 from .progress import show_progress as show_progress
-from .taggers.base import Tagger as Tagger
-from .taggers.baum_welch import BaumWelchTagger as BaumWelchTagger
-from .taggers.bigru import BiGRUTagger as BiGRUTagger
-from .taggers.crf import CRFTagger as CRFTagger
-from .taggers.encoder import EncoderTagger as EncoderTagger
-from .taggers.hmm import HMMTagger as HMMTagger
-from .taggers.maxent import MaxEntTagger as MaxEntTagger
-from .taggers.mlp import MLPTagger as MLPTagger
-from .taggers.model_file import load as load
-from .taggers.ngram import NGramTagger as NGramTagger
-from .taggers.registry import make_tagger as make_tagger
-from .taggers.registry import register_tagger as register_tagger
-from .taggers.results import TaggedText as TaggedText
-from .taggers.results import TaggedToken as TaggedToken
-from .taggers.simple import SimpleTagger as SimpleTagger
-from .taggers.svm import SVMTagger as SVMTagger
-from .taggers.tree import TreeTagger as TreeTagger
 
 __version__: str
 from .analysis.audit import audit as audit
@@ -46,6 +46,9 @@ from .analysis.validation import compare as compare
 from .analysis.validation import cross_validate as cross_validate
 from .analysis.validation import evaluate as evaluate
 from .analysis.validation import learning_curve as learning_curve
+from .backends.hmm.specialised import SpecialisedHMM as SpecialisedHMM
+from .backends.rules.brill import BrillTagger as BrillTagger
+from .backends.rules.tagger import RuleTagger as RuleTagger
 from .experiment.cluster import use_cluster as use_cluster
 from .experiment.json_schema import json_schema as json_schema
 from .experiment.many_files import tag_folder as tag_folder
@@ -58,7 +61,4 @@ from .language.registry import register_language as register_language
 from .syntax.chunker import Chunker as Chunker
 from .syntax.dependencies import DependencyParser as DependencyParser
 from .syntax.grammar import Grammar as Grammar
-from .syntax.specialised_hmm import SpecialisedHMM as SpecialisedHMM
 from .syntax.trees import chunk_trees as chunk_trees
-from .taggers.brill import BrillTagger as BrillTagger
-from .taggers.rules import RuleTagger as RuleTagger

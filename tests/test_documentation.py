@@ -11,8 +11,8 @@ import pytest
 import typer
 
 from ensemble_tagger.cli.main import app
-from ensemble_tagger.taggers.options import option_types
-from ensemble_tagger.taggers.registry import find_tagger, tagger_names
+from ensemble_tagger.model.options import option_types
+from ensemble_tagger.model.registry import find_tagger, tagger_names
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -6,10 +6,10 @@ from joblib import Parallel, delayed
 
 from ensemble_tagger.analysis.validation import all_but, split_folds
 from ensemble_tagger.corpus.corpus import Corpus
+from ensemble_tagger.model.batches import batch_slices
+from ensemble_tagger.model.registry import Spec, make_tagger
+from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.progress import track
-from ensemble_tagger.taggers.base import Tagger
-from ensemble_tagger.taggers.batches import batch_slices
-from ensemble_tagger.taggers.registry import Spec, make_tagger
 
 _LEAST_PROBABILITY = 1e-9  # for a tag that no other fold has, which is often a typing slip
 

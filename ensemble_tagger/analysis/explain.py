@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ensemble_tagger.analysis.tables import Table
+from ensemble_tagger.backends.rules.base import RuleBasedTagger
 from ensemble_tagger.engine.batch import Batch, Sentences
 from ensemble_tagger.engine.morphology.analyser import analyser
-from ensemble_tagger.taggers.base import Tagger
-from ensemble_tagger.taggers.rules_base import RuleBasedTagger
-from ensemble_tagger.taggers.training import as_sentences
+from ensemble_tagger.model.tagger import Tagger
+from ensemble_tagger.model.training import as_sentences
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ensemble_tagger.taggers.base import Tagger
-from ensemble_tagger.taggers.training import as_sentences
+from ensemble_tagger.model.tagger import Tagger
+from ensemble_tagger.model.training import as_sentences
 
 _WORTH_OF_A_REPEAT = 0.1
 _EFFORT_PER_SENTENCE = 2  # in words

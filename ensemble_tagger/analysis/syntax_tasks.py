@@ -14,13 +14,13 @@ from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.corpus.spans import spans
 from ensemble_tagger.engine.batch import Sentences
 from ensemble_tagger.language.language import Language
+from ensemble_tagger.model.options import OptionError
+from ensemble_tagger.model.registry import Spec, make_tagger
+from ensemble_tagger.model.tagger import Tagger, clone
+from ensemble_tagger.model.training import TrainingSet
 from ensemble_tagger.syntax.chunker import Chunker, chunk_labels
 from ensemble_tagger.syntax.dependencies import DependencyParser
 from ensemble_tagger.syntax.pipeline import Pipeline
-from ensemble_tagger.taggers.base import Tagger, clone
-from ensemble_tagger.taggers.options import OptionError
-from ensemble_tagger.taggers.registry import Spec, make_tagger
-from ensemble_tagger.taggers.training import TrainingSet
 
 Items = set[tuple[Any, ...]]  # a sentence's chunks or arcs, each beginning with its kind
 

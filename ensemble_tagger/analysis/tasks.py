@@ -11,8 +11,8 @@ from ensemble_tagger.engine.batch import Sentences
 from ensemble_tagger.ensemble.members import fit_together
 from ensemble_tagger.errors import ConfigError, unknown_name
 from ensemble_tagger.language.language import Language
-from ensemble_tagger.taggers.base import Tagger
-from ensemble_tagger.taggers.registry import Spec, make_tagger
+from ensemble_tagger.model.registry import Spec, make_tagger
+from ensemble_tagger.model.tagger import Tagger
 
 # The values of a config's `task`. A model that is not for tagging names its own in a `task` attribute.
 TASKS = {

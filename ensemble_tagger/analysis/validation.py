@@ -18,9 +18,9 @@ from ensemble_tagger.corpus.folds import fold_numbers
 from ensemble_tagger.engine.batch import Sentences
 from ensemble_tagger.errors import ConfigError, DataError, DataWarning
 from ensemble_tagger.language.registry import load_language
+from ensemble_tagger.model.registry import Spec, named_members
+from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.progress import track
-from ensemble_tagger.taggers.base import Tagger
-from ensemble_tagger.taggers.registry import Spec, named_members
 
 Specs = Spec | Sequence[Spec] | Mapping[str, Spec]
 # A model's name, then ("member", name) or ("without", name) for the variants of an ensemble.

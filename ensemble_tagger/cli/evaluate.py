@@ -25,7 +25,7 @@ from ensemble_tagger.errors import DataWarning
 if TYPE_CHECKING:
     from ensemble_tagger.analysis.comparison import Comparison
     from ensemble_tagger.corpus.corpus import Corpus
-    from ensemble_tagger.taggers.base import Tagger
+    from ensemble_tagger.model.tagger import Tagger
 
 app = typer.Typer()
 
@@ -116,7 +116,7 @@ def cross_validate(
     from ensemble_tagger.analysis import validation
     from ensemble_tagger.corpus.reading import read_corpus
     from ensemble_tagger.language.registry import load_language
-    from ensemble_tagger.taggers.registry import make_tagger
+    from ensemble_tagger.model.registry import make_tagger
 
     plugin = load_language(language, script)
     models = {name: make_tagger(name, language=plugin, random_state=seed) for name in tagger or ["default"]}

@@ -91,7 +91,7 @@ def train(
     from ensemble_tagger.experiment.corpora import read_raw
     from ensemble_tagger.files import protect_inputs
     from ensemble_tagger.language.registry import load_language
-    from ensemble_tagger.taggers.registry import make_tagger
+    from ensemble_tagger.model.registry import make_tagger
 
     plugin = load_language(language, script)
     model = make_tagger(tagger, language=plugin if language else None, random_state=seed)

@@ -9,8 +9,8 @@ from ensemble_tagger.errors import ModelError
 from ensemble_tagger.experiment.folder import MODEL
 from ensemble_tagger.language.plugin.folder import SETTINGS_FILE
 from ensemble_tagger.language.registry import language_codes, load_language
-from ensemble_tagger.taggers.base import Tagger
-from ensemble_tagger.taggers.model_file import load
+from ensemble_tagger.model.model_file import load
+from ensemble_tagger.model.tagger import Tagger
 
 
 def is_model_file(path: Path) -> bool:
@@ -36,7 +36,7 @@ def names_language(name: str) -> bool:
 def find_model(name: str, gold_tags: Sequence[str | None] = ()) -> Path | Tagger:
     """The model's file, or a language's rules, which answer in the tagset of any `gold_tags`."""
     if names_language(name):
-        from ensemble_tagger.taggers.rules import RuleTagger
+        from ensemble_tagger.backends.rules.tagger import RuleTagger
 
         language = load_language(name)
         tagset = language.tagsets.closest(gold_tags) if gold_tags else None

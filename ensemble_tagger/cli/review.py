@@ -96,7 +96,7 @@ def audit(
     """List the tags of a corpus that are likeliest to be wrong."""
     from ensemble_tagger.analysis.audit import audit as find_suspects
     from ensemble_tagger.corpus.reading import read_corpus
-    from ensemble_tagger.taggers.registry import make_tagger
+    from ensemble_tagger.model.registry import make_tagger
 
     untrained = make_tagger(tagger, language=language)
     corpus = read_corpus(input_files(corpora), format, column, encoding)

@@ -11,10 +11,10 @@ from ensemble_tagger.engine.state import State
 from ensemble_tagger.ensemble.members import HeldOut, train_members
 from ensemble_tagger.ensemble.wrapper import Wrapper
 from ensemble_tagger.errors import ModelError, unknown_name
-from ensemble_tagger.taggers.base import Tagger, clone
-from ensemble_tagger.taggers.options import OptionError
-from ensemble_tagger.taggers.registry import Members, named_members
-from ensemble_tagger.taggers.training import TrainingSet
+from ensemble_tagger.model.options import OptionError
+from ensemble_tagger.model.registry import Members, named_members
+from ensemble_tagger.model.tagger import Tagger, clone
+from ensemble_tagger.model.training import TrainingSet
 
 
 class Ensemble(Wrapper):

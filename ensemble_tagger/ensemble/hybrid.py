@@ -10,9 +10,9 @@ from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.state import State
 from ensemble_tagger.ensemble.wrapper import Wrapper
+from ensemble_tagger.model.registry import Member
+from ensemble_tagger.model.training import NO_TAG, TrainingSet
 from ensemble_tagger.progress import track
-from ensemble_tagger.taggers.registry import Member
-from ensemble_tagger.taggers.training import NO_TAG, TrainingSet
 
 _CRF = {"type": "crf", "algorithm": "adagrad"}
 _NO_VETO = np.float32(1e-3)  # added to the guide's probabilities

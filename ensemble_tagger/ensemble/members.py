@@ -8,9 +8,9 @@ import numpy as np
 from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.lanes import padded_width
 from ensemble_tagger.language.registry import load_language
+from ensemble_tagger.model.tagger import Tagger, clone
+from ensemble_tagger.model.training import NO_TAG, TrainingSet, words_and_tags
 from ensemble_tagger.progress import track
-from ensemble_tagger.taggers.base import Tagger, clone
-from ensemble_tagger.taggers.training import NO_TAG, TrainingSet, words_and_tags
 
 # A corpus whose scores have more cells than this holds out one part of that size, in place of every fold.
 _MOST_HELD_OUT_CELLS = 4_000_000

@@ -17,9 +17,9 @@ from ensemble_tagger.ensemble.members import train_members
 from ensemble_tagger.ensemble.wrapper import Wrapper
 from ensemble_tagger.errors import DataWarning
 from ensemble_tagger.language.language import Language
-from ensemble_tagger.taggers.base import Tagger
-from ensemble_tagger.taggers.registry import Member
-from ensemble_tagger.taggers.training import NO_TAG, TrainingSet
+from ensemble_tagger.model.registry import Member
+from ensemble_tagger.model.tagger import Tagger
+from ensemble_tagger.model.training import NO_TAG, TrainingSet
 
 
 class SelfTrainingTagger(Wrapper):

@@ -15,9 +15,9 @@ from ensemble_tagger.engine.state import State, read_floats
 from ensemble_tagger.ensemble.base import Ensemble
 from ensemble_tagger.ensemble.members import HeldOut
 from ensemble_tagger.errors import ModelError
-from ensemble_tagger.taggers.base import clone
-from ensemble_tagger.taggers.options import OptionError
-from ensemble_tagger.taggers.training import TrainingSet
+from ensemble_tagger.model.options import OptionError
+from ensemble_tagger.model.tagger import clone
+from ensemble_tagger.model.training import TrainingSet
 
 _GROUPS = 3  # unknown words, rare ones, and the rest
 _GROUP_OF_FREQUENCY = np.array([0, 1, 1, 1, 2], np.int32)

@@ -13,8 +13,8 @@ from ensemble_tagger.engine.state import State, read_floats
 from ensemble_tagger.ensemble.base import Ensemble
 from ensemble_tagger.ensemble.members import HeldOut
 from ensemble_tagger.errors import unknown_name
-from ensemble_tagger.taggers.options import OptionError
-from ensemble_tagger.taggers.training import NO_TAG
+from ensemble_tagger.model.options import OptionError
+from ensemble_tagger.model.training import NO_TAG
 
 Weight = Annotated[float, Interval(ge=0, le=1e6)]
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ensemble_tagger.engine.state import State
-from ensemble_tagger.taggers.base import Tagger
-from ensemble_tagger.taggers.registry import Member, Spec, make_tagger
+from ensemble_tagger.model.registry import Member, Spec, make_tagger
+from ensemble_tagger.model.tagger import Tagger
 
 
 class Wrapper(Tagger):

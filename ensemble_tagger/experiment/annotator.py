@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.language.segment.segmenter import Segmenter
+from ensemble_tagger.model.guidance import UserLexicon
+from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.syntax.pipeline import Pipeline
-from ensemble_tagger.taggers.base import Tagger
-from ensemble_tagger.taggers.guidance import UserLexicon
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from ensemble_tagger.analysis.tasks import TASKS
 from ensemble_tagger.errors import ConfigError, unknown_name
 from ensemble_tagger.experiment.config import RunConfig
 from ensemble_tagger.language.plugin.settings import Settings
-from ensemble_tagger.taggers.options import OptionError, option_help, option_types
-from ensemble_tagger.taggers.registry import Member, Members, find_tagger, tagger_names
+from ensemble_tagger.model.options import OptionError, option_help, option_types
+from ensemble_tagger.model.registry import Member, Members, find_tagger, tagger_names
 
 _TAGGER = {"$ref": "#/$defs/Tagger"}
 

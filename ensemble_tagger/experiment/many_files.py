@@ -22,8 +22,8 @@ from ensemble_tagger.experiment.cluster import use_cluster
 from ensemble_tagger.experiment.journal import Journal
 from ensemble_tagger.experiment.streams import FileTagger, Tagged, checksum, reading, suffix_of
 from ensemble_tagger.files import FileOrStream, FilePath
+from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.progress import track
-from ensemble_tagger.taggers.base import Tagger
 
 _ERRORS_SHOWN = 10
 

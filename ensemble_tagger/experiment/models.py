@@ -8,9 +8,9 @@ from typing import Any, get_args
 from ensemble_tagger.analysis.tasks import Task
 from ensemble_tagger.experiment.config import RunConfig
 from ensemble_tagger.language.registry import language_codes, load_language
-from ensemble_tagger.taggers.base import Tagger
-from ensemble_tagger.taggers.options import OptionError, option_types
-from ensemble_tagger.taggers.registry import Member, Members, find_tagger
+from ensemble_tagger.model.options import OptionError, option_types
+from ensemble_tagger.model.registry import Member, Members, find_tagger
+from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.yaml_file import KeyPath, YamlFile
 
 

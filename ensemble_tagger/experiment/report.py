@@ -12,8 +12,8 @@ from ensemble_tagger.analysis.tables import Table, printable
 from ensemble_tagger.experiment import charts
 from ensemble_tagger.experiment.folder import CONFIG, REPORT
 from ensemble_tagger.experiment.results import Run
+from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.progress import track
-from ensemble_tagger.taggers.base import Tagger
 
 _RULES_SHOWN = 15
 _KINDS = {"csv": "CSV", "tex": "LaTeX", "svg": "SVG", "yaml": "YAML"}

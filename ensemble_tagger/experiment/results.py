@@ -9,7 +9,7 @@ from typing import Any
 from ensemble_tagger import __version__
 from ensemble_tagger.analysis.comparison import Comparison, LearningCurve
 from ensemble_tagger.analysis.tables import Table
-from ensemble_tagger.taggers.base import Tagger
+from ensemble_tagger.model.tagger import Tagger
 
 _LIBRARIES = (
     "numpy", "numba", "scipy", "scikit-learn", "sklearn-crfsuite", "python-crfsuite", "nltk", "hmmlearn",

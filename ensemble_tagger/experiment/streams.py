@@ -21,10 +21,10 @@ from ensemble_tagger.experiment.annotator import Annotator
 from ensemble_tagger.experiment.lexicon_file import read_lexicon
 from ensemble_tagger.experiment.raw_text import sentence_batches
 from ensemble_tagger.files import FileOrStream, FilePath, atomic_write, name_of, protect_inputs
+from ensemble_tagger.model.guidance import UserLexicon
+from ensemble_tagger.model.model_file import load
+from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.progress import track
-from ensemble_tagger.taggers.base import Tagger
-from ensemble_tagger.taggers.guidance import UserLexicon
-from ensemble_tagger.taggers.model_file import load
 
 _UNTAGGED_FORMATS = (*RAW_FORMATS, "tokens")
 _HOLD_CONFIDENCE = ("conllu", "tsv", "columns", "csv", "xlsx", "jsonl")

@@ -5,7 +5,7 @@ from typing import Any
 
 from nltk.tag import SequentialBackoffTagger
 
-from ensemble_tagger.taggers.base import Tagger
+from ensemble_tagger.model.tagger import Tagger
 
 
 class NLTKTagger(SequentialBackoffTagger):  # type: ignore[misc]

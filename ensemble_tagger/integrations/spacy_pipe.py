@@ -13,7 +13,7 @@ from spacy.util import minibatch
 from ensemble_tagger.errors import ModelError
 
 if TYPE_CHECKING:
-    from ensemble_tagger.taggers.base import Tagger
+    from ensemble_tagger.model.tagger import Tagger
 
 
 class SpacyTagger:
@@ -67,7 +67,7 @@ class SpacyTagger:
 
     def _open(self, path: str | Path) -> None:
         # spaCy imports every installed factory when it starts, so Numba must wait until a model is wanted.
-        from ensemble_tagger.taggers.model_file import load
+        from ensemble_tagger.model.model_file import load
 
         self._tagger = load(path)
 

@@ -6,6 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from ensemble_tagger.backends.hmm.specialised import SpecialisedHMM
+from ensemble_tagger.backends.hmm.tagger import HMMTagger
 from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.corpus.spans import OUTSIDE, continues, relabelled
@@ -14,12 +16,10 @@ from ensemble_tagger.engine.decode import chain
 from ensemble_tagger.engine.jit import Ints
 from ensemble_tagger.engine.lanes import padded
 from ensemble_tagger.errors import DataError
+from ensemble_tagger.model.batches import batch_slices
+from ensemble_tagger.model.registry import Member, make_tagger
+from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.syntax.pipeline import Pairs, Pipeline, Treebank
-from ensemble_tagger.syntax.specialised_hmm import SpecialisedHMM
-from ensemble_tagger.taggers.base import Tagger
-from ensemble_tagger.taggers.batches import batch_slices
-from ensemble_tagger.taggers.hmm import HMMTagger
-from ensemble_tagger.taggers.registry import Member, make_tagger
 
 # A stack learns the weights that suit single labels, and whole chunks came out better from equal ones.
 DEFAULT_MODEL = {

@@ -16,9 +16,9 @@ from ensemble_tagger.errors import DataError, LanguageError
 from ensemble_tagger.files import FilePath, read_lines
 from ensemble_tagger.language.language import GRAMMAR_FILE
 from ensemble_tagger.limits import MAX_GRAMMAR_CHARACTERS, MAX_PARSED_WORDS
+from ensemble_tagger.model.tagger import Tagger
+from ensemble_tagger.model.training import Tags, as_sentences
 from ensemble_tagger.syntax.earley import Budget, Recognition, TooHardError
-from ensemble_tagger.taggers.base import Tagger
-from ensemble_tagger.taggers.training import Tags, as_sentences
 
 TRIES = 20
 _LEAST_ODDS = 0.1  # of other tags against the best; less lets in more shuffled sentences than real ones

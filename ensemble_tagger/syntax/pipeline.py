@@ -15,9 +15,9 @@ from ensemble_tagger.ensemble.base import Ensemble
 from ensemble_tagger.ensemble.members import train_members
 from ensemble_tagger.ensemble.wrapper import Wrapper
 from ensemble_tagger.errors import DataError
-from ensemble_tagger.taggers.base import Tagger
-from ensemble_tagger.taggers.registry import Member, Spec, make_tagger
-from ensemble_tagger.taggers.training import NO_TAG, Tags, TrainingSet, as_sentences
+from ensemble_tagger.model.registry import Member, Spec, make_tagger
+from ensemble_tagger.model.tagger import Tagger
+from ensemble_tagger.model.training import NO_TAG, Tags, TrainingSet, as_sentences
 
 Pairs = list[list[tuple[str, str]]]
 

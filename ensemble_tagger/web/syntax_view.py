@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel, Field
 
 from ensemble_tagger.corpus.spans import grouped
+from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.syntax.pipeline import Pipeline
-from ensemble_tagger.taggers.base import Tagger
 
 if TYPE_CHECKING:
     from ensemble_tagger.syntax.grammar import Grammar

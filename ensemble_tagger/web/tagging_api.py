@@ -13,7 +13,7 @@ from pydantic_core import to_json
 from ensemble_tagger import limits
 from ensemble_tagger.analysis.explain import ExplainedWord, explain
 from ensemble_tagger.errors import DataError
-from ensemble_tagger.taggers.base import Tagger
+from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.web.batching import Batcher
 from ensemble_tagger.web.project import ConflictError
 from ensemble_tagger.web.syntax_view import Syntax, syntax_of

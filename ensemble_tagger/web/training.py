@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.errors import EnsembleTaggerError, ModelError
-from ensemble_tagger.taggers.base import Tagger
+from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.web.project import ConflictError
 
 

@@ -15,9 +15,9 @@ from ensemble_tagger.corpus.reading import read_corpus
 from ensemble_tagger.errors import DataError, ModelError, unknown_name
 from ensemble_tagger.language.registry import load_language
 from ensemble_tagger.language.segment.segmenter import Segmenter
-from ensemble_tagger.taggers.base import Tagger
-from ensemble_tagger.taggers.model_file import load
-from ensemble_tagger.taggers.registry import make_tagger
+from ensemble_tagger.model.model_file import load
+from ensemble_tagger.model.registry import make_tagger
+from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.web.export import with_human_tags
 from ensemble_tagger.web.project import ConflictError, Project, open_project
 from ensemble_tagger.web.sentences import Confirm, Edit, MergeSentences, Sentence, SetTag, sentences_of

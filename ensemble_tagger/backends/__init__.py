@@ -1,0 +1,1 @@
+"""The taggers that learn, one folder for each family."""

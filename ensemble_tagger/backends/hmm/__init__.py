@@ -1,0 +1,1 @@
+"""Taggers that count sequences of tags."""

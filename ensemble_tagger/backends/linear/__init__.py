@@ -1,0 +1,1 @@
+"""Taggers that weigh the features of templates."""

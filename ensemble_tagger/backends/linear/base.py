@@ -1,0 +1,190 @@
+"""What the feature-based backends share. They differ only in how they learn their weights."""
+
+from dataclasses import field
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
+
+import numpy as np
+from annotated_types import Ge, Interval
+
+from ensemble_tagger.backends.linear.templates import template_names
+from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.decode import chain
+from ensemble_tagger.engine.features.extraction import Features, FeatureSpace, Templates
+from ensemble_tagger.engine.features.lexicon import Lexicon
+from ensemble_tagger.engine.jit import Floats, Ints
+from ensemble_tagger.engine.lanes import IMPOSSIBLE, aligned, blank_scores, padded, padded_width
+from ensemble_tagger.engine.state import State, read_floats
+from ensemble_tagger.engine.train import descent
+from ensemble_tagger.engine.train.descent import Recipe, Weights
+from ensemble_tagger.model.tagger import Tagger
+from ensemble_tagger.model.training import NO_TAG, TrainingSet
+
+_MOST_WEIGHTS = 40_000_000  # per model; past this, the rarest features go
+_MOST_LIBRARY_WORK = 30_000_000  # tokens × tags²; past this, "auto" finds the library's trainer too slow
+_ENOUGH_STEPS = 3_000_000  # a large corpus needs fewer epochs
+
+
+class Examples(NamedTuple):
+    """A training set as features. `runs` has the start and stop of each stretch of tagged tokens."""
+
+    features: Features
+    rows: int
+    runs: Ints
+    gold: Ints
+    tags: int
+
+    def matrix(self) -> Any:
+        """A SciPy matrix of tokens × feature rows, for scikit-learn."""
+        return feature_matrix(self.features, self.rows)
+
+    def weights(self, coefficients: Any, intercepts: Any, classes: Any) -> Any:
+        """A scikit-learn linear model as rows × tags, with a last row for its intercepts."""
+        learned = np.column_stack([coefficients, intercepts]).T
+        weights = np.zeros((len(learned), self.tags), np.float32)
+        weights[-1] = -100  # for tags that this fold lacks
+        weights[:, classes] = np.hstack([-learned, learned]) / 2 if len(classes) == 2 else learned
+        return weights
+
+
+class LinearTagger(Tagger):
+    """Sums the weights of a token's features, then decodes the sentence.
+
+    features: "full", or "light", which leaves out letter n-grams inside words and some context
+    epochs: AdaGrad's passes over the corpus; a large corpus gets fewer
+    dropout: the share of features that AdaGrad hides from each step
+    beam: decoding drops the tags below this share of a word's probability
+    """
+
+    algorithm: str = field(default="auto", kw_only=True)
+    features: Literal["full", "light"] = field(default="full", kw_only=True)
+    epochs: Annotated[int, Ge(1)] = field(default=12, kw_only=True)
+    dropout: Annotated[float, Interval(ge=0, le=0.9)] = field(default=0.2, kw_only=True)
+    beam: Annotated[float, Interval(ge=0, le=0.5)] = field(default=1e-5, kw_only=True)
+
+    library_algorithm: ClassVar[str]
+    locally_normalised: ClassVar[bool] = False
+
+    def recipe(self) -> Recipe:
+        """How our own trainer learns this model."""
+        raise NotImplementedError
+
+    def train_with_library(self, examples: Examples) -> tuple[Any, Any, Any]:
+        """The weights of features × tags, each tag's bias, and previous tag × tag (or None)."""
+        raise NotImplementedError
+
+    def learn(self, data: TrainingSet) -> None:
+        self.space_, examples = self.examples(data)
+        self.algorithm_ = self.algorithm
+        if self.algorithm == "auto":
+            affordable = len(data.batch) * data.tag_count**2 <= _MOST_LIBRARY_WORK
+            self.algorithm_ = self.library_algorithm if affordable else "adagrad"
+        if len(np.unique(data.gold[data.gold != NO_TAG])) < 2:  # which the libraries refuse
+            self.algorithm_ = "adagrad"
+        bias = np.zeros(data.tag_count)
+        if self.algorithm_ == "adagrad":
+            recipe = self.recipe()
+            recipe = recipe._replace(epochs=min(recipe.epochs, max(3, _ENOUGH_STEPS // len(data.batch))))
+            weights = descent.train(*examples, recipe, self.random_state)
+        else:
+            rows, bias, transitions = self.train_with_library(examples)
+            transitions = np.zeros((data.tag_count,) * 2) if transitions is None else transitions
+            weights = Weights(padded(rows), np.zeros((0, self.width), np.float32), padded(transitions))
+        self._use(weights, bias.astype(np.float32))
+
+    def examples(self, data: TrainingSet) -> tuple[FeatureSpace, Examples]:
+        """Features are read off held-out evidence, so that training meets unknown words as tagging will."""
+
+        most = _MOST_WEIGHTS // max(64, padded_width(data.tag_count), getattr(self, "hidden", 0))
+
+        def extract() -> tuple[FeatureSpace, Examples]:
+            names = template_names(self.features, data.language.analyses_words, data.batch.labels is not None)
+            space, features = FeatureSpace.learn(Templates(names), data.lexicon(), *data.held_out(), most)
+            return space, Examples(features, len(space.table), data.tagged_runs(), data.gold, data.tag_count)
+
+        result: tuple[FeatureSpace, Examples] = data.shared(("features", self.features, most), extract)
+        return result
+
+    def _use(self, weights: Weights, bias: Floats) -> None:
+        self.weights_, self.bias_ = weights._replace(features=aligned(weights.features)), bias
+        self._blank = blank_scores(len(bias))
+        self._blank[0, : len(bias)] = bias
+        self._hidden = np.zeros((1, len(weights.output)), np.float32)
+        self._factors = chain.transition_factors(weights.transitions) if weights.transitions.any() else None
+
+    def scores(self, batch: Batch) -> Floats:
+        """Each token's score for each tag, before transitions."""
+        features = self.space_.extract(batch)
+        if self._hidden.size:
+            hidden = chain.sum_weights(*features, self.weights_.features, self._hidden)
+            scores = chain.project(hidden, self.weights_.output, self._blank)
+        else:
+            scores = chain.sum_weights(*features, self.weights_.features, self._blank)
+        return scores
+
+    def decode(self, batch: Batch) -> Ints:
+        if self._factors is None:
+            return super().decode(batch)
+        return chain.best_path(*self._lattice(batch))
+
+    def probabilities(self, batch: Batch) -> Floats:
+        lattice = self._lattice(batch)
+        return chain.softmax(lattice[0]) if self._factors is None else chain.marginals(*lattice)
+
+    def _lattice(self, batch: Batch) -> tuple[Any, ...]:
+        scores = local = self.scores(batch)  # the decoder's softmax then serves both
+        if batch.allowed is not None:
+            scores = np.where(batch.allowed, scores, np.float32(IMPOSSIBLE))
+            chain.softmax(local)
+        return (
+            scores,
+            batch.offsets,
+            self._factors,
+            local if self.locally_normalised else chain.GLOBAL,
+            float(self.beam),
+        )
+
+    def get_state(self) -> State:
+        return {
+            "algorithm": self.algorithm_,
+            "space": self.space_.get_state(),
+            "bias": self.bias_,
+            **self.weights_._asdict(),
+        }
+
+    def set_state(self, state: State) -> None:
+        tags = len(self.inventory.classes)
+        self.algorithm_ = str(state["algorithm"])
+        lexicon = Lexicon.from_state(state["space"]["lexicon"], tags, self.inventory.language)
+        self.space_ = FeatureSpace.from_state(state["space"], lexicon)
+        output = read_floats(state, "output", (None, self.width))
+        if len(output) != padded_width(len(output)):
+            raise ValueError("the hidden layer is not padded")
+        features = read_floats(state, "features", (len(self.space_.table), len(output) or self.width))
+        transitions = read_floats(state, "transitions", (tags, self.width))
+        self._use(Weights(features, output, transitions), read_floats(state, "bias", (tags,)))
+
+
+def logistic_regression(inputs: Any, gold: Ints, inverse_penalty: float, **options: Any) -> Any:
+    """Weighting each example by C equals passing C, an option that scikit-learn 1.10 deprecates."""
+    from sklearn.linear_model import LogisticRegression
+
+    model = LogisticRegression(**options)
+    model.fit(inputs, gold, np.full(len(gold), inverse_penalty))
+    return model
+
+
+def feature_matrix(features: Features, rows: int) -> Any:
+    """A SciPy matrix that counts each token's features; column 0, for those not kept, is empty."""
+    from scipy.sparse import csr_matrix
+
+    def counted(columns: Any, starts: Any) -> Any:
+        return csr_matrix(
+            ((columns != 0).astype(np.float64), columns.copy(), starts), (len(starts) - 1, rows)
+        )
+
+    context_starts = np.arange(len(features.ids) + 1) * features.context.shape[1]
+    matrix = counted(features.own, features.own_starts)[features.ids] + counted(
+        features.context.ravel(), context_starts
+    )
+    matrix.sum_duplicates()
+    return matrix

@@ -1,0 +1,1 @@
+"""Taggers that need the `neural` extra to train."""

@@ -1,0 +1,1 @@
+"""Taggers whose knowledge is rules that a person can read."""
