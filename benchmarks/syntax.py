@@ -15,7 +15,7 @@ import ensemble_tagger as et
 from benchmarks.common import median_seconds, print_table, verdict
 from ensemble_tagger.corpus.spans import relabelled
 from ensemble_tagger.engine.batch import Batch
-from ensemble_tagger.syntax.pipeline import pairs
+from ensemble_tagger.pipeline.pipeline import pairs
 
 ROOT = Path(__file__).parents[1]
 CONFIGS = ROOT / "configs"

@@ -58,7 +58,7 @@ from .experiment.streams import FileTagger as FileTagger
 from .language.language import Language as Language
 from .language.registry import load_language as load_language
 from .language.registry import register_language as register_language
-from .syntax.chunker import Chunker as Chunker
-from .syntax.dependencies import DependencyParser as DependencyParser
-from .syntax.grammar import Grammar as Grammar
-from .syntax.trees import chunk_trees as chunk_trees
+from .pipeline.chunker import Chunker as Chunker
+from .pipeline.syntax.dependencies import DependencyParser as DependencyParser
+from .pipeline.syntax.grammar import Grammar as Grammar
+from .pipeline.syntax.trees import chunk_trees as chunk_trees

@@ -18,9 +18,9 @@ from ensemble_tagger.model.options import OptionError
 from ensemble_tagger.model.registry import Spec, make_tagger
 from ensemble_tagger.model.tagger import Tagger, clone
 from ensemble_tagger.model.training import TrainingSet
-from ensemble_tagger.syntax.chunker import Chunker, chunk_labels
-from ensemble_tagger.syntax.dependencies import DependencyParser
-from ensemble_tagger.syntax.pipeline import Pipeline
+from ensemble_tagger.pipeline.chunker import Chunker, chunk_labels
+from ensemble_tagger.pipeline.pipeline import Pipeline
+from ensemble_tagger.pipeline.syntax.dependencies import DependencyParser
 
 Items = set[tuple[Any, ...]]  # a sentence's chunks or arcs, each beginning with its kind
 

@@ -62,7 +62,7 @@ def parse(
     from ensemble_tagger.cli.models import find_model
     from ensemble_tagger.experiment.streams import FileTagger
     from ensemble_tagger.files import protect_inputs
-    from ensemble_tagger.syntax.dependencies import DependencyParser
+    from ensemble_tagger.pipeline.syntax.dependencies import DependencyParser
 
     inputs = input_files(files)
     protect_inputs("/dev/stdout", inputs)
@@ -78,7 +78,7 @@ def parse(
     tagger = reader.annotator.tagger
     if to != "conllu" and (grammar or tagger.inventory.language.grammar):  # else NLTK need not be imported
         from ensemble_tagger.experiment.parsing import check_files
-        from ensemble_tagger.syntax.grammar import Grammar
+        from ensemble_tagger.pipeline.syntax.grammar import Grammar
 
         rules = Grammar.read(grammar) if grammar else Grammar.of(tagger)
         if rules:

@@ -7,7 +7,7 @@ from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.language.segment.segmenter import Segmenter
 from ensemble_tagger.model.guidance import UserLexicon
 from ensemble_tagger.model.tagger import Tagger
-from ensemble_tagger.syntax.pipeline import Pipeline
+from ensemble_tagger.pipeline.pipeline import Pipeline
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from ensemble_tagger.corpus.formats import conllu
 from ensemble_tagger.corpus.reading import Files, corpus_files
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.experiment.streams import FileTagger
-from ensemble_tagger.syntax.dependencies import DependencyParser
-from ensemble_tagger.syntax.grammar import Grammar, Parse
-from ensemble_tagger.syntax.trees import bracketed
+from ensemble_tagger.pipeline.syntax.dependencies import DependencyParser
+from ensemble_tagger.pipeline.syntax.grammar import Grammar, Parse
+from ensemble_tagger.pipeline.syntax.trees import bracketed
 
 
 def check_files(

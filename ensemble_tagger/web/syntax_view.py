@@ -7,10 +7,10 @@ from pydantic import BaseModel, Field
 
 from ensemble_tagger.corpus.spans import grouped
 from ensemble_tagger.model.tagger import Tagger
-from ensemble_tagger.syntax.pipeline import Pipeline
+from ensemble_tagger.pipeline.pipeline import Pipeline
 
 if TYPE_CHECKING:
-    from ensemble_tagger.syntax.grammar import Grammar
+    from ensemble_tagger.pipeline.syntax.grammar import Grammar
 
 _MOST_CHECKED = 50  # sentences in one request, since a grammar may take seconds over each
 
@@ -44,7 +44,7 @@ def syntax_of(tagger: Tagger, sentences: list[list[str]]) -> list[Syntax]:
 
 @functools.lru_cache(maxsize=1)
 def _grammar(tagger: Tagger) -> "Grammar | None":
-    from ensemble_tagger.syntax.grammar import Grammar  # NLTK is slow to import
+    from ensemble_tagger.pipeline.syntax.grammar import Grammar  # NLTK is slow to import
 
     return Grammar.of(tagger)
 

@@ -20,10 +20,10 @@ from ensemble_tagger.engine.train import descent
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.limits import MAX_PARSED_WORDS, MAX_TAGS
 from ensemble_tagger.model.batches import batch_slices
+from ensemble_tagger.pipeline.pipeline import Pairs, Pipeline, Treebank
+from ensemble_tagger.pipeline.syntax.arc_features import ArcFeatures
+from ensemble_tagger.pipeline.syntax.spanning import best_tree
 from ensemble_tagger.progress import track
-from ensemble_tagger.syntax.arc_features import ArcFeatures
-from ensemble_tagger.syntax.pipeline import Pairs, Pipeline, Treebank
-from ensemble_tagger.syntax.spanning import best_tree
 
 _WEIGHTS_PER_TOKEN = 200
 _MOST_WEIGHTS = 16_000_000

@@ -19,7 +19,7 @@ from ensemble_tagger.errors import DataError
 from ensemble_tagger.model.batches import batch_slices
 from ensemble_tagger.model.registry import Member, make_tagger
 from ensemble_tagger.model.tagger import Tagger
-from ensemble_tagger.syntax.pipeline import Pairs, Pipeline, Treebank
+from ensemble_tagger.pipeline.pipeline import Pairs, Pipeline, Treebank
 
 # A stack learns the weights that suit single labels, and whole chunks came out better from equal ones.
 DEFAULT_MODEL = {

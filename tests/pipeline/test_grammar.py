@@ -9,7 +9,7 @@ from nltk import Tree
 
 import ensemble_tagger as et
 from ensemble_tagger import limits
-from ensemble_tagger.syntax.trees import bracketed
+from ensemble_tagger.pipeline.syntax.trees import bracketed
 
 PHRASES = {"S", "NP", "VP", "VG", "PP", "AP", "AdvP"}
 

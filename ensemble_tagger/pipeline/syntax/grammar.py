@@ -18,7 +18,7 @@ from ensemble_tagger.language.language import GRAMMAR_FILE
 from ensemble_tagger.limits import MAX_GRAMMAR_CHARACTERS, MAX_PARSED_WORDS
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.model.training import Tags, as_sentences
-from ensemble_tagger.syntax.earley import Budget, Recognition, TooHardError
+from ensemble_tagger.pipeline.syntax.earley import Budget, Recognition, TooHardError
 
 TRIES = 20
 _LEAST_ODDS = 0.1  # of other tags against the best; less lets in more shuffled sentences than real ones

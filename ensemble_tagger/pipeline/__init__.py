@@ -1,0 +1,1 @@
+"""Steps that each write a layer, and the pipeline that runs them."""

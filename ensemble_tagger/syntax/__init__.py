@@ -1,1 +1,0 @@
-"""Chunkers and parsers."""
