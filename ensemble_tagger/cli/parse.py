@@ -59,8 +59,8 @@ def parse(
 
     from dataclasses import replace
 
+    from ensemble_tagger.annotate.streams import FileTagger
     from ensemble_tagger.cli.models import find_model
-    from ensemble_tagger.experiment.streams import FileTagger
     from ensemble_tagger.files import protect_inputs
     from ensemble_tagger.pipeline.syntax.dependencies import DependencyParser
 
@@ -77,7 +77,7 @@ def parse(
     )
     tagger = reader.annotator.tagger
     if to != "conllu" and (grammar or tagger.inventory.language.grammar):  # else NLTK need not be imported
-        from ensemble_tagger.experiment.parsing import check_files
+        from ensemble_tagger.annotate.parsing import check_files
         from ensemble_tagger.pipeline.syntax.grammar import Grammar
 
         rules = Grammar.read(grammar) if grammar else Grammar.of(tagger)

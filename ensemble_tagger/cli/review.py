@@ -48,11 +48,11 @@ def review(
 ) -> None:
     """List the sentences that are most worth correcting."""
     from ensemble_tagger.analysis.review import priorities
+    from ensemble_tagger.annotate.streams import FileTagger
     from ensemble_tagger.cli.models import find_model
     from ensemble_tagger.corpus.flaws import Flaws
     from ensemble_tagger.corpus.writing import output_format, write_sentences
     from ensemble_tagger.errors import DataError
-    from ensemble_tagger.experiment.streams import FileTagger
 
     to = to and output_format(sys.stdout.buffer, to)
     tagger, flaws = FileTagger(find_model(model), format=format, encoding=encoding, confidence=True), Flaws()

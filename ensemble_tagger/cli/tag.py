@@ -98,8 +98,8 @@ def tag(
         raise ConfigError(f"there is no file {files[0]!r}. To tag a sentence: {piped}")
 
     _collect_garbage_rarely(context)
+    from ensemble_tagger.annotate.streams import FileTagger
     from ensemble_tagger.cli.models import find_model
-    from ensemble_tagger.experiment.streams import FileTagger
     from ensemble_tagger.files import FileOrStream, protect_inputs
 
     found = find_model(model)
@@ -118,7 +118,7 @@ def tag(
         script=script,
     )
     if out_dir:
-        from ensemble_tagger.experiment.many_files import tag_folder
+        from ensemble_tagger.annotate.many_files import tag_folder
 
         written, skipped = tag_folder(tagger, files, out_dir, scheduler)
         say(f"{len(written):,} tagged, {len(skipped):,} already up to date")
@@ -129,7 +129,7 @@ def tag(
         for file in inputs:
             tagger.tag(file, file, overwrite_input=True)
     elif scheduler:
-        from ensemble_tagger.experiment.many_files import tag_on_cluster
+        from ensemble_tagger.annotate.many_files import tag_on_cluster
 
         tag_on_cluster(tagger, files, target, scheduler)
     else:

@@ -12,9 +12,9 @@ import yaml
 from ensemble_tagger.analysis.comparison import Comparison, LearningCurve
 from ensemble_tagger.analysis.tasks import find_task
 from ensemble_tagger.analysis.validation import Trial, all_but
+from ensemble_tagger.annotate.cluster import use_cluster
 from ensemble_tagger.corpus.check import overlap
 from ensemble_tagger.errors import ConfigError, DataError, DataWarning
-from ensemble_tagger.experiment.cluster import use_cluster
 from ensemble_tagger.experiment.config import RunConfig
 from ensemble_tagger.experiment.corpora import CROSS_VALIDATION, read_corpora
 from ensemble_tagger.experiment.folder import (
@@ -46,7 +46,7 @@ def run(config: FilePath, out: FilePath | None = None, *, scheduler: str | None 
     with use_cluster(scheduler):
         if out is None:
             return experiment.run()
-        from ensemble_tagger.experiment.report import report_files
+        from ensemble_tagger.experiment.report.page import report_files
 
         protect_inputs(Path(out, CONFIG), [config])
         with results_folder(Path(out)) as draft:  # opened first, so that no training is lost to a bad path

@@ -199,7 +199,7 @@ def test_empty_input_gives_empty_output(tag):
 
 
 def test_memory_does_not_grow_with_the_input(sample_train, tmp_path, monkeypatch):
-    monkeypatch.setattr("ensemble_tagger.experiment.raw_text._BATCH_CHARACTERS", 1)
+    monkeypatch.setattr("ensemble_tagger.annotate.raw_text._BATCH_CHARACTERS", 1)
     tagger = et.FileTagger(et.make_tagger("hmm", n_jobs=1).fit(sample_train))
 
     def peak(lines):

@@ -64,7 +64,7 @@ def test_exports_keep_users_text_as_text(folder):
 
 
 def test_a_heat_map_of_200_tags_names_the_most_confused_and_counts_every_error():
-    from ensemble_tagger.experiment.charts import confusion_chart
+    from ensemble_tagger.experiment.report.charts import confusion_chart
 
     gold = [f"T{number}" for number in range(200)] + ["T150"] * 9
     predicted = [*gold[1:200], "T0"] + ["T170"] * 9

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import BinaryIO
 
+from ensemble_tagger.annotate.streams import FileTagger
 from ensemble_tagger.corpus.flaws import Flaws
 from ensemble_tagger.corpus.formats import conllu
 from ensemble_tagger.corpus.reading import Files, corpus_files
 from ensemble_tagger.corpus.sentence import Sentence
-from ensemble_tagger.experiment.streams import FileTagger
 from ensemble_tagger.pipeline.syntax.dependencies import DependencyParser
 from ensemble_tagger.pipeline.syntax.grammar import Grammar, Parse
 from ensemble_tagger.pipeline.syntax.trees import bracketed

@@ -9,8 +9,8 @@ import regex
 from ensemble_tagger.analysis.comparison import Comparison, LearningCurve
 from ensemble_tagger.analysis.metrics import Evaluation
 from ensemble_tagger.analysis.tables import Table, printable
-from ensemble_tagger.experiment import charts
 from ensemble_tagger.experiment.folder import CONFIG, REPORT
+from ensemble_tagger.experiment.report import charts
 from ensemble_tagger.experiment.results import Run
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.progress import track

@@ -14,13 +14,13 @@ from typing import NamedTuple
 from joblib import Parallel, delayed
 
 from ensemble_tagger import __version__
+from ensemble_tagger.annotate.cluster import use_cluster
+from ensemble_tagger.annotate.journal import Journal
+from ensemble_tagger.annotate.streams import FileTagger, Tagged, checksum, reading, suffix_of
 from ensemble_tagger.corpus.flaws import Flaws
 from ensemble_tagger.corpus.formats.catalogue import FORMATS, format_name
 from ensemble_tagger.corpus.reading import corpus_files
 from ensemble_tagger.errors import ConfigError, DataError
-from ensemble_tagger.experiment.cluster import use_cluster
-from ensemble_tagger.experiment.journal import Journal
-from ensemble_tagger.experiment.streams import FileTagger, Tagged, checksum, reading, suffix_of
 from ensemble_tagger.files import FileOrStream, FilePath
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.progress import track

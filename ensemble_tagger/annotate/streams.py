@@ -11,15 +11,15 @@ from itertools import count
 from pathlib import Path, PurePath
 from typing import Any, BinaryIO, NamedTuple
 
+from ensemble_tagger.annotate.annotator import Annotator
+from ensemble_tagger.annotate.lexicon_file import read_lexicon
+from ensemble_tagger.annotate.raw_text import sentence_batches
 from ensemble_tagger.corpus.flaws import Flaws
 from ensemble_tagger.corpus.formats.catalogue import RAW_FORMATS, format_for_path, format_name
 from ensemble_tagger.corpus.reading import Files, SentenceReader, corpus_files
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.corpus.writing import SentenceWriter
 from ensemble_tagger.errors import ConfigError, DataError
-from ensemble_tagger.experiment.annotator import Annotator
-from ensemble_tagger.experiment.lexicon_file import read_lexicon
-from ensemble_tagger.experiment.raw_text import sentence_batches
 from ensemble_tagger.files import FileOrStream, FilePath, atomic_write, name_of, protect_inputs
 from ensemble_tagger.model.guidance import UserLexicon
 from ensemble_tagger.model.model_file import load

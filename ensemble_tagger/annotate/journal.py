@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from ensemble_tagger.annotate.streams import checksum
 from ensemble_tagger.errors import DataError
-from ensemble_tagger.experiment.streams import checksum
 from ensemble_tagger.files import atomic_write
 
 JOURNAL_NAME = ".tagged.jsonl"

@@ -1,0 +1,1 @@
+"""Tagging files, folders and streams."""

@@ -1,0 +1,1 @@
+"""A run's report: its page, tables and charts."""
