@@ -1,5 +1,7 @@
 """How kernels are compiled, and the array types that they take."""
 
+import functools
+import re
 import sys
 import zlib
 from collections.abc import Callable
@@ -18,9 +20,23 @@ Flags = NDArray[np.bool_]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Numba notices a change only in a kernel's own file, not in the helpers compiled into it. So the name that a
-# kernel is cached under carries a checksum of the whole engine.
-_EDITION = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))))
+_ENGINE = Path(__file__).parent
+_ENGINE_IMPORT = re.compile(r"^from ensemble_tagger\.engine([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+
+
+@functools.cache
+def _edition(file: Path) -> int:
+    """A checksum of a file and of the engine's files that it imports, however indirectly.
+
+    Numba notices a change only in a kernel's own file, not in the helpers and constants compiled into it.
+    """
+    source = file.read_text(encoding="utf-8")
+    imported = [
+        _ENGINE.joinpath(*f"{module}.{name}".split(".")).with_suffix(".py")
+        for module, names in _ENGINE_IMPORT.findall(source)
+        for name in ("", *re.findall(r"\w+", names))
+    ]
+    return zlib.crc32(repr([source, *(_edition(path) for path in imported if path.is_file())]).encode())
 
 
 def kernel(function: Function) -> Function:
@@ -28,7 +44,7 @@ def kernel(function: Function) -> Function:
 
     Numba checks no bounds: whoever calls a kernel vouches for the shapes and indices.
     """
-    function.__qualname__ += f"_{_EDITION}"
+    function.__qualname__ += f"_{_edition(Path(function.__code__.co_filename))}"
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
