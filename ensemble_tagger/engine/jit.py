@@ -2,7 +2,6 @@
 
 import functools
 import re
-import sys
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -10,8 +9,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
 from numpy.typing import NDArray
+
+from ensemble_tagger.kernel_cache import KernelCache
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
@@ -45,27 +45,11 @@ def kernel(function: Function) -> Function:
     Numba checks no bounds: whoever calls a kernel vouches for the shapes and indices.
     """
     function.__qualname__ += f"_{_edition(Path(function.__code__.co_filename))}"
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled._cache = KernelCache(function)  # where `cache=True` puts Numba's own
+    return cast(Function, compiled)
 
 
 def inlined(function: Function) -> Function:
     """Compile a small step into each kernel that calls it. It counts no references, so cannot allocate."""
     return cast(Function, numba.njit(forceinline=True, _nrt=False, error_model="numpy")(function))
-
-
-class _Announcer(event.Listener):  # type: ignore[misc]
-    """Explains the first run's wait to someone at a terminal. A kernel loaded from disk raises no event."""
-
-    told = False
-
-    def on_start(self, compilation: Any) -> None:
-        ours = compilation.data["dispatcher"].py_func.__module__.startswith(__package__)
-        if ours and not self.told and sys.stderr and sys.stderr.isatty():
-            self.told = True
-            print("Compiling kernels for this machine. Later runs skip this.", file=sys.stderr)
-
-    def on_end(self, compilation: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _Announcer())
