@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from ensemble_tagger.errors import LanguageError, unknown_name
-from ensemble_tagger.language.normaliser import Normaliser, lower_case, wx_reader
+from ensemble_tagger.language.normaliser import Normaliser, lower_case
 from ensemble_tagger.language.plugin.lines import Line, split_lines
 from ensemble_tagger.language.plugin.morphology import MorphologyReader, word_tags
 from ensemble_tagger.language.plugin.rules import RuleReader
 from ensemble_tagger.language.plugin.tagset import Blame, Tagsets, is_bound
+from ensemble_tagger.language.wx import wx_reader
 
 if TYPE_CHECKING:
     from ensemble_tagger.language.plugin.settings import Settings
@@ -52,6 +53,7 @@ class Language:
         self.spaced: tuple[str, ...] = tuple(given("spaced", ()))
         self.shortest_stem: int = given("shortest_stem", 2)
         self.grammar = next(iter(self._texts(GRAMMAR_FILE).values()), None)
+        self.wx_alphabet: str = given("wx", "")
         self.script: str | None = None
         self.analyser: Analyser | None = None
         self.tokenizer: Tokenizer | None = None
@@ -67,7 +69,7 @@ class Language:
     def normalise(self, text: str) -> str:
         """The spelling that features see, with case kept. Newlines may separate many words, and are kept."""
         if self.script:
-            text = wx_reader(self._settings["wx"])(text)
+            text = wx_reader(self.wx_alphabet)(text)
         return self._normaliser(text)
 
     def fold(self, text: str) -> str:
@@ -95,7 +97,7 @@ class Language:
         """This language, for text in `"wx"` notation or (`None`, `"native"`) in its own script."""
         if script not in (None, "native", "wx"):
             raise LanguageError(unknown_name("script", script, ["native", "wx"]))
-        if script == "wx" and "wx" not in self._settings:
+        if script == "wx" and not self.wx_alphabet:
             raise LanguageError("the script 'wx' needs a language that has `wx:` in its language.yaml")
         wanted = None if script == "native" else script
         return self if wanted == self.script else self._with(script=wanted)
@@ -185,6 +187,7 @@ class Language:
             if any(map(is_bound, tags)):
                 raise blame(["patterns", expression], "a pattern matches whole words, so no tag may end in -")
         self.morphology = reader.read(self._lines("lexicon", folder), self._lines("affixes", folder))
+        self.dictionary = reader.dictionary
         tags = word_tags(self.morphology)
         self.rules = RuleReader(tags, self.fold, tags, subtags=True).read(self._lines("rules", folder))
 

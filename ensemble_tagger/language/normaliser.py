@@ -1,6 +1,5 @@
 """One spelling for each word, whichever way it was typed. Only features and look-ups see it."""
 
-import functools
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
@@ -83,12 +82,3 @@ def within_time(method: Any, *arguments: str, **options: bool) -> Any:
             f"the regular expression {method.__self__.pattern!r:.200} takes too long. "
             "Look for a repeat inside a repeat, such as (a+)+"
         ) from None
-
-
-@functools.cache
-def wx_reader(alphabet: str) -> Callable[[str], str]:
-    """Turns WX notation into a language's own script, and leaves text in that script as it is."""
-    from wxconv import WXC
-
-    read: Callable[[str], str] = WXC(order="wx2utf", lang=alphabet).convert
-    return read

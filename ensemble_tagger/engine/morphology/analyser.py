@@ -102,7 +102,7 @@ def analyser(language: Language) -> "Analyser":
 class Analyser:
     def __init__(self, language: Language) -> None:
         self._language = language
-        self._tables = MorphologyTables(language)
+        self.tables = MorphologyTables(language)
         self._patterns: list[tuple[Any, tuple[str, ...]]] = []
         self._patterns_opening = functools.lru_cache(maxsize=4096)(self._patterns_for)
         self._rows = functools.lru_cache(maxsize=1024)(self._rows_for)
@@ -118,7 +118,7 @@ class Analyser:
         """Analyse the words that are pending."""
         pending = result.sources == PENDING
         search(
-            letters.chars, letters.starts, result.options, result.sources, result.keys, *self._tables.arrays
+            letters.chars, letters.starts, result.options, result.sources, result.keys, *self.tables.arrays
         )
         if self._patterns or self._language.analyser:
             for words, tags in self._matches(letters, pending & (result.sources != LEXICON)):
@@ -127,10 +127,10 @@ class Analyser:
 
     def describe(self, word: str) -> list[Analysis]:
         """Every analysis of one word, likeliest first."""
-        letters, tags = spell([word], self._language), self._tables.tags
+        letters, tags = spell([word], self._language), self.tables.tags
         options, sources, keys = Analyses.pending(1)
         found, steps, texts = search(
-            letters.chars, letters.starts, options, sources, keys, *self._tables.arrays
+            letters.chars, letters.starts, options, sources, keys, *self.tables.arrays
         )
         for _, matched in self._matches(letters, sources != LEXICON):
             return [Analysis((letters.text[:-1],), tag, tag, SOURCES[PATTERN]) for tag in matched]
@@ -138,7 +138,7 @@ class Analyser:
         for step, stem_tag, tag in found.tolist():
             parts = ["".join(map(chr, texts[step, : steps[step]["length"]])) or letters.text[:-1]]
             while step:
-                side, written, replaced, _ = self._tables.affixes[steps[step]["affix"]]
+                side, written, replaced, _ = self.tables.affixes[steps[step]["affix"]]
                 form = f"{replaced}>{written}" if replaced and side != Side.COMPOUND else written
                 parts = [*parts, f"-{form}"] if side == Side.SUFFIX else [f"{form}-", *parts]
                 step = steps[step]["parent"]
@@ -174,7 +174,7 @@ class Analyser:
         ]
 
     def _rows_for(self, tags: tuple[str, ...]) -> tuple[Ints, Keys]:
-        numbers = self._tables.numbers
+        numbers = self.tables.numbers
         for tag in tags:
             if tag not in numbers:
                 raise LanguageError(
@@ -182,5 +182,5 @@ class Analyser:
                 )
         options = [numbers[tag] for tag in dict.fromkeys(tags)] + [NO_TAG] * OPTIONS
         keys = text_keys(["\n".join(["", *tags])]).repeat(4)
-        keys[1] = self._tables.classes[options[0]]
+        keys[1] = self.tables.classes[options[0]]
         return np.array(options[:OPTIONS], np.int32), keys

@@ -91,10 +91,11 @@ class MorphologyTables:
         results = [
             self._summary(each.bases if each.result is None else [each.result]) for each in attachments
         ]
+        self.records = self._records(attachments)
         self.arrays = (
             *keyed_runs(text_keys(list(morphology.stems)), map(self._number, morphology.stems.values())),
             *self._paths([results[affix.attachment] for affix in self.affixes]),
-            self._records(attachments),
+            self.records,
             code_points("".join(affix.replaced for affix in self.affixes)),
             bit_rows([self._number(tags) for tags in bases], len(self.tags)),
             np.array(self._number(language.guess), np.int32),

@@ -1,5 +1,6 @@
 """A language's stems and affixes, read from `lexicon*.txt` and `affixes*.txt`."""
 
+import functools
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -10,10 +11,12 @@ from typing import NamedTuple
 from ensemble_tagger import limits
 from ensemble_tagger.errors import unknown_name
 from ensemble_tagger.language.normaliser import fold_prefix, fold_suffix
+from ensemble_tagger.language.plugin.dictionary import Dictionary
 from ensemble_tagger.language.plugin.lines import Line, is_keyword, split_at
 from ensemble_tagger.language.plugin.tagset import Tagsets, is_bound, matching_tags
 
 _AFFIX_EXAMPLE = "`NOUN: -s -y>ies -> NOUN.plural`"
+_MARKS = ("listed", "derived", "inflected")
 
 
 class Side(IntEnum):
@@ -23,11 +26,15 @@ class Side(IntEnum):
 
 
 class Attachment(NamedTuple):
-    """What a line of affixes does: a word with one of `bases` gets the tag `result`, or keeps its own."""
+    """What a line of affixes does: a word with one of `bases` gets the tag `result`, or keeps its own.
+
+    If it `derives`, the result is a word of its own in a dictionary, and not a form of its base.
+    """
 
     bases: tuple[str, ...]
     result: str | None
     listed_only: bool
+    derives: bool
 
 
 class Affix(NamedTuple):
@@ -62,6 +69,8 @@ class MorphologyReader:
         self._tags = dict.fromkeys(tagsets[tagsets.own_name])
         self._morphology = Morphology()
         self._joins: list[Join] = []
+        self._upos = functools.cache(lambda tag: tagsets.translate(tag, "upos"))
+        self.dictionary = Dictionary(fold, tagsets)
 
     def add_tag(self, tag: str, error: Callable[[str], Exception]) -> str:
         """A subtag exists once anything gives it to a word."""
@@ -75,25 +84,32 @@ class MorphologyReader:
 
     def read(self, lexicon: Iterable[Line], affixes: Iterable[Line]) -> Morphology:
         self._read_lexicon(lexicon)
-        lines = []
+        lines, lemma_lines = [], []
         for line in affixes:
             if is_keyword(line.fields[0], "join", "drop"):
                 self._joins += self._read_joins(line)
+            elif is_keyword(line.fields[0], "lemma") and "lemma" not in self._tags:
+                lemma_lines.append(line)
             else:
                 lines.append((line, *self._split_result(line)))
-        for line, fields, result, listed_only in lines:  # only now are all subtags and joins known
+        for line, fields, result, marks in lines:  # only now are all subtags and joins known
             number = len(self._morphology.attachments)
             is_compound = is_keyword(fields[0], "compound")
             bases, forms = (
                 self._read_compound(line, fields) if is_compound else self._read_forms(line, fields)
             )
-            self._morphology.attachments.append(Attachment(bases, result, listed_only or is_compound))
+            changes_class = result is not None and any(self._upos(tag) != self._upos(result) for tag in bases)
+            derives = is_compound or "derived" in marks or (changes_class and "inflected" not in marks)
+            listed_only = is_compound or "listed" in marks
+            self._morphology.attachments.append(Attachment(bases, result, listed_only, derives))
             for side, written, replaced in forms:
                 self._morphology.affixes += self._with_joins(Affix(side, written, replaced, number))
                 if len(self._morphology.affixes) > limits.MAX_AFFIX_FORMS:
                     raise line.error(
                         f"affixes, joins and compounds may make {limits.MAX_AFFIX_FORMS:,} forms"
                     )
+        for line in lemma_lines:
+            self._read_lemma_endings(line)
         self._morphology.tags = list(self._tags)
         return self._morphology
 
@@ -102,13 +118,35 @@ class MorphologyReader:
         readings = []
         for line in lines:
             listed, tags = self._split_entry(line)
+            tags, lemma = self._split_lemma(line, tags)
             if any("\n" in word or len(word) > limits.MAX_ANALYSED_LENGTH for word in listed):
                 raise line.error(f"a word is one line of at most {limits.MAX_ANALYSED_LENGTH} characters")
             words += map(line.word, listed)
-            readings += [[self.add_tag(tag, line.error) for tag in tags]] * len(listed)
-        for word, tags in zip(self._fold("\n".join(words)).split("\n"), readings, strict=False):
-            known = self._morphology.stems.setdefault(word, [])
+            readings += [([self.add_tag(tag, line.error) for tag in tags], lemma)] * len(listed)
+        stems = self._fold("\n".join(words)).split("\n")
+        for stem, word, (tags, lemma) in zip(stems, words, readings, strict=False):
+            known = self._morphology.stems.setdefault(stem, [])
             known += [tag for tag in dict.fromkeys(tags) if tag not in known]
+            for tag in tags:
+                self.dictionary.add_stem(stem, tag, str(word), lemma)
+
+    def _split_lemma(self, line: Line, fields: list[str]) -> tuple[list[str], str | None]:
+        tags, *lemma = [fields] if "=" in self._tags else split_at(fields, "=")
+        if not lemma:
+            return tags, None
+        if not tags or [len(each) for each in lemma] != [1]:
+            raise line.error("write one lemma after the tags: `went VERB = go`, or `VERB = go: went gone`")
+        if not lemma[0][0].strip() or any(character in lemma[0][0] for character in "\t\r\n"):
+            raise line.error("a lemma may not be empty, nor hold a tab or a line break")
+        return tags, str(line.word(lemma[0][0]))
+
+    def _read_lemma_endings(self, line: Line) -> None:
+        parts = split_at(line.fields[1:], ":")
+        if len(parts) != 2 or not all(parts) or not all(map(_is_ending, parts[1])):
+            raise line.error("a lemma line reads like `lemma VERB: -re -c>cere`")
+        for tag, form in product(self._read_tags(line, parts[0]), parts[1]):
+            old, _, new = form[1:].rpartition(">")
+            self.dictionary.add_ending(tag, fold_suffix(self._fold, old), unicodedata.normalize("NFC", new))
 
     def _split_entry(self, line: Line) -> tuple[list[str], list[str]]:
         first, *rest = line.fields
@@ -123,12 +161,16 @@ class MorphologyReader:
             return [" ".join(line.fields[:length])], line.fields[length:]
         return [first], rest
 
-    def _split_result(self, line: Line) -> tuple[list[str], str | None, bool]:
-        listed_only = is_keyword(line.fields[-1], "listed")
-        fields, *result = split_at(line.fields[: -1 if listed_only else None], "->", "→")
+    def _split_result(self, line: Line) -> tuple[list[str], str | None, list[str]]:
+        fields, marks = line.fields[:], []
+        while fields and is_keyword(fields[-1], *_MARKS) and fields[-1] not in self._tags:
+            marks.append(fields.pop())
+        if "derived" in marks and "inflected" in marks:
+            raise line.error("a line is `derived` or `inflected`, not both")
+        fields, *result = split_at(fields, "->", "→")
         if not fields or [len(each) for each in result] not in ([], [1]):
             raise line.error(f"an affix line reads like {_AFFIX_EXAMPLE}, with one tag after the arrow")
-        return fields, self.add_tag(result[0][0], line.error) if result else None, listed_only
+        return fields, self.add_tag(result[0][0], line.error) if result else None, marks
 
     def _read_tags(self, line: Line, names: list[str]) -> tuple[str, ...]:
         tags: list[str] = []
@@ -188,6 +230,10 @@ class MorphologyReader:
                     yield affix._replace(written=joined + form[len(right) :], replaced=left)
             elif form.endswith(left) and (left or _ends_in_letter(form)):
                 yield affix._replace(written=form[: len(form) - len(left)] + joined, replaced=right)
+
+
+def _is_ending(form: str) -> bool:
+    return form.startswith("-") and form.count(">") < 2 and len(form.split()) == 1 and ",-" not in form
 
 
 def _ends_in_letter(text: str) -> bool:
