@@ -2,15 +2,17 @@
 
 import codecs
 import gzip
+import hashlib
 import io
 import os
 import secrets
 import shutil
+import stat
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, BinaryIO
 
 import webencodings
@@ -24,6 +26,7 @@ FileOrStream = FilePath | BinaryIO
 _CHUNK_BYTES = 1 << 16
 _ENCODING_ADVICE = "Name the file's encoding with --encoding, or save it as UTF-8."
 _GZIP_MAGIC = b"\x1f\x8b"
+_WINDOWS_FILE_IN_USE = (5, 32)  # access is denied; sharing violation
 
 
 def name_of(source: FileOrStream) -> str:
@@ -32,6 +35,42 @@ def name_of(source: FileOrStream) -> str:
         return os.fspath(source)
     name = getattr(source, "name", None)
     return name if isinstance(name, str) else "<stream>"
+
+
+def suffix_of(path: FilePath) -> str:
+    """In lower case, and without any `.gz`."""
+    return PurePath(os.fspath(path).lower().removesuffix(".gz")).suffix
+
+
+def cache_folder() -> Path:
+    import platformdirs
+
+    return Path(os.environ.get("ENSEMBLE_TAGGER_CACHE") or platformdirs.user_cache_dir("ensemble-tagger"))
+
+
+@contextmanager
+def reading(path: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise DataError(f"cannot read {path}: {_reason(error)}") from error
+
+
+@contextmanager
+def writing(path: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        is_locked = getattr(error, "winerror", None) in _WINDOWS_FILE_IN_USE
+        hint = ". If it is open in another program, such as Excel, close it there" if is_locked else ""
+        raise DataError(f"cannot write {path}: {_reason(error)}{hint}") from error
+
+
+def checksum(path: FilePath) -> str:
+    with reading(path), Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def read_chunks(source: FileOrStream) -> Iterator[bytes]:
@@ -58,21 +97,23 @@ class _CountingReader:
         self.stream = stream
         self.count = 0
 
-    def read(self, size: int = -1) -> bytes:
-        data = self.stream.read(size)
+    def read(self, size: int) -> bytes:
+        data = self.stream.read(min(size, 4096))  # so that little is counted before it is unpacked
         self.count += len(data)
         return data
 
 
 def _unpack(stream: BinaryIO) -> Iterator[bytes]:
+    """Each stretch is judged before any of it is given out, as parsing costs far more than unpacking."""
     packed: Any = _CountingReader(stream)
     with gzip.GzipFile(fileobj=packed, mode="rb") as unpacked:
-        size = 0
-        while chunk := unpacked.read(_CHUNK_BYTES):
-            size += len(chunk)
-            if size > max(limits.GZIP_RATIO_FREE_BYTES, packed.count * limits.MAX_GZIP_RATIO):
+        while stretch := unpacked.read(limits.GZIP_RATIO_FREE_BYTES + 1):
+            if len(stretch) > max(limits.GZIP_RATIO_FREE_BYTES, packed.count * limits.MAX_GZIP_RATIO):
                 raise OSError(f"it unpacks to over {limits.MAX_GZIP_RATIO} times its size, the limit")
-            yield chunk
+            yield from (
+                stretch[start : start + _CHUNK_BYTES] for start in range(0, len(stretch), _CHUNK_BYTES)
+            )
+            stretch, packed.count = b"", 0
 
 
 def decode_lines(
@@ -153,47 +194,72 @@ def read_text(source: FileOrStream, room: int) -> str:
     return text.getvalue()
 
 
+def draft_of(target: Path) -> Path:
+    """A new hidden name beside the target."""
+    return target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
+
+
 @contextmanager
-def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
-    """Give a stream whose bytes replace `path` only if the block ends without an error."""
+def new_draft(draft: Path, target: Path) -> Iterator[BinaryIO]:
+    """A file that is fit to be renamed over the target once the block has ended."""
+    if target.exists() and not os.access(target, os.W_OK):  # renaming would succeed all the same
+        raise DataError(f"cannot write {target}: it is read-only")
+    with draft.open("xb") as stream:
+        if target.exists():
+            shutil.copymode(target, draft)
+        yield stream
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def remove_drafts(folder: Path) -> None:
+    """A process that was killed could not remove its own."""
+    for draft in folder.glob(f".*.{'[0-9a-f]' * 8}.part"):
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_write(
+    path: FilePath, before_replacing: Callable[[Path], object] | None = None
+) -> Iterator[BinaryIO]:
+    """Give a stream whose bytes replace `path` only if the block ends without an error.
+
+    This asks nothing about the earlier file: a user's output goes through `ensemble_tagger.outputs`.
+    `before_replacing` is given the finished draft.
+    """
     target = Path(path)
-    try:
+    with writing(path):
         if target.exists() and not target.is_file():  # a device or pipe must not be renamed over
             with target.open("wb") as stream:
                 yield stream
             return
         target = Path(os.path.realpath(target))
-        if target.exists() and not os.access(target, os.W_OK):  # renaming would succeed all the same
-            raise PermissionError("it is read-only")
-        draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
+        draft = draft_of(target)
         try:
-            with draft.open("xb") as stream:
-                if target.exists():
-                    shutil.copymode(target, draft)
+            with new_draft(draft, target) as stream:
                 yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
+            if before_replacing:
+                before_replacing(draft)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise DataError(f"cannot write {path}: {_reason(error)}") from error
 
 
-def protect_inputs(output: FilePath, inputs: Iterable[FileOrStream]) -> None:
-    """Refuse an output that is one of the inputs, under any name."""
-    if not Path(output).is_file():
-        return
-    written = Path(output).stat()
-    for source in inputs:
-        try:
-            read = Path(source).stat() if isinstance(source, str | os.PathLike) else os.fstat(source.fileno())
-        except OSError:
-            continue  # reading it will say what is wrong
-        if os.path.samestat(read, written):
-            raise DataError(f"{output} is also an input; choose another output")
+def is_same_file(first: FileOrStream, second: FileOrStream) -> bool:
+    """Whether both are one ordinary file, under any names."""
+    try:
+        statuses = [
+            Path(file).stat() if isinstance(file, str | os.PathLike) else os.fstat(file.fileno())
+            for file in (first, second)
+        ]
+    except (OSError, AttributeError):  # a stream in memory has no number
+        return False
+    return stat.S_ISREG(statuses[0].st_mode) and os.path.samestat(*statuses)
+
+
+def protect_inputs(output: FileOrStream, inputs: Iterable[FileOrStream]) -> None:
+    if any(is_same_file(output, source) for source in inputs):
+        raise DataError(f"{name_of(output)} is also an input; choose another output")
 
 
 def _reason(error: Exception) -> str:

@@ -22,6 +22,14 @@ def missing(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Keeps the notes of what tests wrote out of the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ENSEMBLE_TAGGER_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def corpora():
     """The folder of real corpora, which named datasets are then found under."""

@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import fields
 from functools import lru_cache
 from itertools import takewhile
@@ -15,17 +16,29 @@ from joblib import Parallel, delayed
 
 from ensemble_tagger import __version__
 from ensemble_tagger.annotate.cluster import use_cluster
-from ensemble_tagger.annotate.journal import Journal
-from ensemble_tagger.annotate.streams import FileTagger, Tagged, checksum, reading, suffix_of
+from ensemble_tagger.annotate.streams import FileTagger, Tagged
 from ensemble_tagger.corpus.flaws import Flaws
 from ensemble_tagger.corpus.formats.catalogue import FORMATS, format_name
+from ensemble_tagger.corpus.output_file import packed_as_named
 from ensemble_tagger.corpus.reading import corpus_files
 from ensemble_tagger.errors import ConfigError, DataError
-from ensemble_tagger.files import FileOrStream, FilePath
+from ensemble_tagger.files import (
+    FileOrStream,
+    FilePath,
+    checksum,
+    draft_of,
+    new_draft,
+    reading,
+    remove_drafts,
+    suffix_of,
+    writing,
+)
 from ensemble_tagger.model.tagger import Tagger
+from ensemble_tagger.outputs.folder import OutputFolder
 from ensemble_tagger.progress import track
 
 _ERRORS_SHOWN = 10
+_RECORD = ".tagged.jsonl"
 
 
 class FolderReport(NamedTuple):
@@ -65,33 +78,33 @@ def tag_folder(
 ) -> FolderReport:
     """Tag each input into a file of its own under `folder`, unless that is up to date.
 
-    An output that was edited is never replaced. Neither that nor an input that cannot be tagged stops the
-    others; they are named in a `DataError` at the end.
+    A file that was edited, or that no run wrote, is never replaced. Neither that nor an input that cannot
+    be tagged stops the others; they are named in a `DataError` at the end.
     """
     folder = Path(folder)
     job = _Job.of(tagger)
     sources = _plan(tagger, [inputs] if isinstance(inputs, str | os.PathLike) else inputs, folder)
     stamps = {name: _stamp(job, source) for name, source in sources.items()}
-    journal = Journal(folder)
-    due = [name for name in sources if not journal.has(name, stamps[name])]
-    failures = {
-        name: f"{folder / name} is out of date, but was edited; move or delete it to tag its input again"
-        for name in filter(journal.was_edited, due)
-    }
+    outputs = OutputFolder(folder, _RECORD)
+    due = [name for name in sources if outputs.stamp_of(name) != stamps[name]]
+    failures = {name: objection for name in due if (objection := outputs.objection(name))}
     due = [name for name in due if name not in failures]
     if due:
         _ = _tagger_of(job).annotator  # a wrong model or lexicon is one mistake, not one for each file
-        tasks = [delayed(_tag_one)(job, sources[name].absolute(), folder.absolute(), name) for name in due]
-        with use_cluster(scheduler):
-            journal.forget(due)
+        tasks = [delayed(_draft)(job, sources[name].absolute(), folder.absolute(), name) for name in due]
+        with use_cluster(scheduler), ExitStack() as cleanup:
+            outputs.make()
+            for each in {(folder / name).parent for name in due}:
+                cleanup.callback(remove_drafts, each)
             results = Parallel(return_as="generator_unordered", batch_size=1)(tasks)
-            for name, outcome in track(results, "Tagging", total=len(due)):
-                if isinstance(outcome, Flaws):
-                    journal.record(name, stamps[name])
-                    outcome.warn()
-                else:
-                    failures[name] = outcome
-        _remove_drafts({(folder / name).parent for name in due})
+            for name, draft in track(results, "Tagging", total=len(due)):
+                if (
+                    failure := draft
+                    if isinstance(draft, str)
+                    else _accept(draft, outputs, name, stamps[name])
+                ):
+                    failures[name] = failure
+        outputs.tidy()
     if failures:
         messages = [failures[name] for name in sources if name in failures][:_ERRORS_SHOWN]
         raise DataError(
@@ -102,23 +115,37 @@ def tag_folder(
     )
 
 
-def _tag_one(job: _Job, source: Path, folder: Path, name: str) -> tuple[str, Flaws | str]:
-    """Give the output's name, and the input's flaws or why it could not be tagged."""
-    tagger, target = _tagger_of(job), folder / name
+class _Draft(NamedTuple):
+    """An output that waits beside its place. Workers leave drafts, so that one process keeps the record."""
+
+    path: Path
+    checksum: str
+    flaws: Flaws
+
+
+def _draft(job: _Job, source: Path, folder: Path, name: str) -> tuple[str, _Draft | str]:
+    """Give the output's name, and its draft or why the input could not be tagged."""
+    tagger, path = _tagger_of(job), draft_of(folder / name)
     flaws = Flaws(tagger.strict)
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        tagger.write(tagger.read(source, flaws), target, [source])
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with new_draft(path, folder / name) as file, packed_as_named(file, name) as stream:
+            tagger.write_stream(tagger.read(source, flaws), stream, name, [source])
     except (DataError, ConfigError, OSError) as error:
         return name, str(error) if str(source) in str(error) else f"{source}: {error}"
-    return name, flaws
+    return name, _Draft(path, checksum(path), flaws)
 
 
-def _remove_drafts(folders: Iterable[Path]) -> None:
-    """A process that was killed, in this run or an earlier one, could not remove its own."""
-    for folder in folders:
-        for draft in folder.glob(f".*.{'[0-9a-f]' * 8}.part"):
-            draft.unlink(missing_ok=True)
+def _accept(draft: _Draft, outputs: OutputFolder, name: str, stamp: str) -> str | None:
+    """Put a draft in its place, or say why not: the file there may have been edited while we worked."""
+    try:
+        outputs.claim({name: draft.checksum}, stamp)
+        with writing(outputs.path / name):
+            draft.path.replace(outputs.path / name)
+    except DataError as error:
+        return str(error)
+    draft.flaws.warn()
+    return None
 
 
 def _stamp(job: _Job, source: Path) -> str:

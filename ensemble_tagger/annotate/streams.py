@@ -1,26 +1,25 @@
 """Tagging files and streams, in order and in constant memory."""
 
-import gzip
-import hashlib
 import os
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from itertools import count
-from pathlib import Path, PurePath
-from typing import Any, BinaryIO, NamedTuple
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
 from ensemble_tagger.annotate.annotator import Annotator
 from ensemble_tagger.annotate.lexicon_file import read_lexicon
 from ensemble_tagger.annotate.raw_text import sentence_batches
 from ensemble_tagger.corpus.flaws import Flaws
 from ensemble_tagger.corpus.formats.catalogue import RAW_FORMATS, format_for_path, format_name
+from ensemble_tagger.corpus.output_file import corpus_output
 from ensemble_tagger.corpus.reading import Files, SentenceReader, corpus_files
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.corpus.writing import SentenceWriter
-from ensemble_tagger.errors import ConfigError, DataError
-from ensemble_tagger.files import FileOrStream, FilePath, atomic_write, name_of, protect_inputs
+from ensemble_tagger.errors import ConfigError
+from ensemble_tagger.files import FileOrStream, FilePath, name_of, reading, suffix_of
 from ensemble_tagger.model.guidance import UserLexicon
 from ensemble_tagger.model.model_file import load
 from ensemble_tagger.model.tagger import Tagger
@@ -122,25 +121,30 @@ class FileTagger:
         overwrite_input: bool = False,
     ) -> None:
         """Write what `read` gives for these inputs."""
+        with corpus_output(
+            output, self.own_files if overwrite_input else [*self.own_files, *inputs]
+        ) as stream:
+            self.write_stream(batches, stream, name_of(output), inputs)
+
+    def write_stream(
+        self, batches: Iterable[Tagged], stream: BinaryIO, name: str, inputs: list[FileOrStream]
+    ) -> None:
+        """The same, into an open stream. `name` may suggest the format."""
         size = sum(map(_size_of, inputs))
         with ExitStack() as stack:
-            stream: Any = output
-            if isinstance(output, str | os.PathLike):
-                protect_inputs(output, self.own_files if overwrite_input else [*self.own_files, *inputs])
-                stream = stack.enter_context(atomic_write(output))
-                if name_of(output).lower().endswith(".gz"):
-                    stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
-            if not any(map(_is_terminal, [*inputs, output])):  # where a bar would be mixed up with the text
+            if not any(map(_is_terminal, [*inputs, stream])):  # where a bar would be mixed up with the text
                 batches = stack.enter_context(closing(_with_bar(batches, size)))
             writer = None
             for batch in batches:
                 if batch.sentences and writer is None:
-                    format = self._output_format(batch, name_of(output))
-                    if format == "xlsx" and _is_terminal(output):
+                    format = self._output_format(batch, name)
+                    if format == "xlsx" and _is_terminal(stream):
                         raise ConfigError("a workbook cannot be shown on a terminal; give --output")
                     writer = stack.enter_context(SentenceWriter(stream, format, self.column))
                 if writer:
                     writer.write(batch.sentences)
+            if writer is None and (format_name(self.to) if self.to else format_for_path(name)) == "xlsx":
+                stack.enter_context(SentenceWriter(stream, "xlsx"))  # an empty file is no workbook
 
     def _output_format(self, first: Tagged, output_name: str) -> str:
         if self.to:
@@ -162,10 +166,6 @@ class FileTagger:
         return format
 
 
-def suffix_of(name: str) -> str:
-    return PurePath(name.lower().removesuffix(".gz")).suffix
-
-
 def _size_of(file: FileOrStream) -> int:
     """A file's size, or 0 for a pipe. It also finds a missing file before hours are spent on others."""
     if isinstance(file, str | os.PathLike):
@@ -182,14 +182,6 @@ def _is_terminal(file: FileOrStream) -> bool:
 
 
 @contextmanager
-def reading(path: FilePath) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise DataError(f"cannot read {path}: {error.strerror}") from error
-
-
-@contextmanager
 def opened(file: FileOrStream) -> Iterator[BinaryIO]:
     if not isinstance(file, str | os.PathLike):
         yield file
@@ -198,11 +190,6 @@ def opened(file: FileOrStream) -> Iterator[BinaryIO]:
         stream = Path(file).open("rb")  # noqa: SIM115
     with stream:
         yield stream
-
-
-def checksum(path: FilePath) -> str:
-    with reading(path), Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _with_bar(batches: Iterable[Tagged], size: int) -> Generator[Tagged, None, None]:

@@ -156,14 +156,15 @@ def _warn_if_trained_on(gold: "Corpus", result: "Comparison") -> None:
 
 
 def _show(result: "Comparison", brief: list[str], details: bool, folder: Path | None, as_json: bool) -> None:
-    from ensemble_tagger.files import atomic_write
+    from ensemble_tagger.outputs.folder import OutputFolder
 
     if folder:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, table in result.tables.items():
-            for suffix, text in table.exports().items():
-                with atomic_write(folder / f"{name}.{suffix}") as file:
-                    file.write(text.encode())
+        exports = {
+            f"{name}.{suffix}": text.encode()
+            for name, table in result.tables.items()
+            for suffix, text in table.exports().items()
+        }
+        OutputFolder(folder).write(exports, "tables")
     if as_json:
         print_json(result.to_dict())
     else:

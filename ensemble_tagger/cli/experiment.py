@@ -19,7 +19,6 @@ from ensemble_tagger.cli.options import (
     input_files,
 )
 from ensemble_tagger.cli.terminal import print_json, print_tables, say
-from ensemble_tagger.errors import DataError
 
 app = typer.Typer()
 
@@ -89,31 +88,20 @@ def train(
 
     from ensemble_tagger.corpus.reading import corpus_files, read_corpus
     from ensemble_tagger.experiment.corpora import read_raw
-    from ensemble_tagger.files import protect_inputs
     from ensemble_tagger.language.registry import load_language
     from ensemble_tagger.model.registry import make_tagger
+    from ensemble_tagger.outputs.named import MODEL, check_output
 
     plugin = load_language(language, script)
     model = make_tagger(tagger, language=plugin if language else None, random_state=seed)
     files = input_files(corpora)
-    protect_inputs(output, [*files, *corpus_files(filter(None, [dev, raw]))])
-    _check_model_output(output)
+    check_output(output, MODEL, [*files, *corpus_files(filter(None, [dev, raw]))])
     read = partial(read_corpus, format=format, column=column, encoding=encoding, strict=strict)
     corpus = read(files)
     untagged = raw and read_raw(raw, corpus, plugin, encoding=encoding)
     model.fit(corpus, dev=dev and read(dev), raw=untagged).save(output)
     size = f"{len(corpus):,} sentences, {corpus.token_count:,} tokens and {len(model.classes_):,} tags"
     say(f"Trained on {size}. The model is {output}")
-
-
-def _check_model_output(path: Path) -> None:
-    """Said now, not after minutes of training."""
-    from ensemble_tagger.cli.models import is_model_file
-
-    if path.is_dir() or not path.parent.is_dir():
-        raise DataError(f"cannot write {path}: it must be a file in a folder that exists")
-    if path.is_file() and path.stat().st_size and not is_model_file(path):
-        raise DataError(f"{path} exists and is not a model, so it is not replaced. Try -o model.etm")
 
 
 @app.command()

@@ -1,8 +1,6 @@
 """What a MODEL argument may name: a model file, a run's folder, or a language for its rules alone."""
 
-import zipfile
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from ensemble_tagger.errors import ModelError
@@ -11,14 +9,12 @@ from ensemble_tagger.language.plugin.folder import SETTINGS_FILE
 from ensemble_tagger.language.registry import language_codes, load_language
 from ensemble_tagger.model.model_file import load
 from ensemble_tagger.model.tagger import Tagger
+from ensemble_tagger.outputs.named import MODEL_SUFFIX, holds_model
 
 
 def is_model_file(path: Path) -> bool:
     """Whether it is meant as one; it may still be missing or damaged."""
-    if path.is_file() and path.suffix != ".etm":
-        with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-            return "model.json" in archive.namelist()
-    return path.suffix == ".etm"
+    return path.suffix == MODEL_SUFFIX or (path.is_file() and holds_model(path))
 
 
 def model_file(name: str) -> Path:

@@ -1,5 +1,6 @@
 """The `parse` command."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -65,7 +66,7 @@ def parse(
     from ensemble_tagger.pipeline.syntax.dependencies import DependencyParser
 
     inputs = input_files(files)
-    protect_inputs("/dev/stdout", inputs)
+    protect_inputs(sys.stdout.buffer, inputs)
     reader = FileTagger(
         find_model(model),
         format=format,

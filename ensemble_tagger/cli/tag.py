@@ -100,7 +100,7 @@ def tag(
     _collect_garbage_rarely(context)
     from ensemble_tagger.annotate.streams import FileTagger
     from ensemble_tagger.cli.models import find_model
-    from ensemble_tagger.files import FileOrStream, protect_inputs
+    from ensemble_tagger.files import FileOrStream
 
     found = find_model(model)
     if (out_dir or scheduler) and not isinstance(found, Path):
@@ -133,6 +133,4 @@ def tag(
 
         tag_on_cluster(tagger, files, target, scheduler)
     else:
-        if target is not output:
-            protect_inputs("/dev/stdout", inputs)  # `>> FILE` would feed the output back in for ever
         tagger.tag(inputs, target, overwrite_input=in_place)

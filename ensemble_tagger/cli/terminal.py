@@ -6,7 +6,7 @@ import re
 import sys
 import textwrap
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 from ensemble_tagger.errors import ConfigError
 
@@ -39,9 +39,15 @@ def print_tables(tables: "Iterable[Table]") -> None:
     print(*map("\n".join, shown), sep="\n\n", flush=True)
 
 
-class _Terminal(io.BufferedWriter):
+class _Terminal(io.RawIOBase):
+    """Writes through `sys.stdout`, which alone can show every script on a Windows console (PEP 528)."""
+
+    def isatty(self) -> bool:
+        return True
+
     def write(self, data: Any) -> int:
-        return super().write(printable(bytes(data).decode().replace("\r\n", "\n")).encode())
+        print(printable(bytes(data).decode().replace("\r\n", "\n").lstrip("\ufeff")), end="", flush=True)
+        return len(data)
 
 
 def standard_output(format: str | None = None) -> BinaryIO:
@@ -50,4 +56,4 @@ def standard_output(format: str | None = None) -> BinaryIO:
         return sys.stdout.buffer
     if format == "xlsx":
         raise ConfigError("a workbook cannot be shown on a terminal; send it to a file")
-    return _Terminal(io.FileIO(sys.stdout.fileno(), "w", closefd=False))
+    return cast(BinaryIO, _Terminal())

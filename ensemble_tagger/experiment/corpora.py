@@ -7,14 +7,14 @@ from typing import Any
 
 from ensemble_tagger.analysis.tables import Table
 from ensemble_tagger.annotate.raw_text import sentence_batches
-from ensemble_tagger.annotate.streams import checksum, opened
+from ensemble_tagger.annotate.streams import opened
 from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.datasets import load_dataset
 from ensemble_tagger.corpus.reading import Files as Paths
 from ensemble_tagger.corpus.reading import SentenceReader, corpus_files, read_corpus
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.experiment.config import Data, Files, Reading, Source
-from ensemble_tagger.files import name_of
+from ensemble_tagger.files import checksum, name_of
 from ensemble_tagger.language.language import NO_LANGUAGE, Language
 from ensemble_tagger.language.segment.segmenter import Segmenter
 from ensemble_tagger.yaml_file import YamlFile

@@ -1,3 +1,4 @@
+import io
 import os
 import re
 import subprocess
@@ -7,7 +8,9 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
+import ensemble_tagger as et
 from ensemble_tagger.cli.main import app
+from ensemble_tagger.cli.terminal import standard_output
 
 COMMANDS = [*typer.main.get_command(app).commands, "languages new"]
 
@@ -81,3 +84,12 @@ def test_the_shell_completes_commands_and_options(typed, offered):
         "COMP_CWORD": str(len(typed.split())),
     }
     assert CliRunner().invoke(app, env=asked, prog_name="ensemble-tagger").stdout.split() == offered
+
+
+def test_a_console_gets_text_and_never_bytes(monkeypatch):
+    """On Windows, bytes written to the console's descriptor are shown in a legacy code page."""
+    console = io.StringIO()
+    console.isatty = lambda: True
+    monkeypatch.setattr(sys, "stdout", console)
+    et.write_corpus(et.Corpus([["నేను"]], [["PRON"]]), standard_output(), "tsv")
+    assert console.getvalue() == "నేను\tPRON\n\n"

@@ -1,13 +1,14 @@
 import gzip
 import io
 import os
+import random
 import zipfile
 
 import pytest
 
 import ensemble_tagger as et
 from ensemble_tagger import limits
-from ensemble_tagger.files import atomic_write, decode_lines, read_lines
+from ensemble_tagger.files import atomic_write, decode_lines, read_chunks, read_lines
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -85,3 +86,15 @@ def test_one_end_of_input_ends_a_terminal():
     with os.fdopen(keyboard, "wb", buffering=0) as keys, os.fdopen(terminal, "rb") as stream:
         keys.write(b"\x04typed too late\n\x04")
         assert list(read_lines(stream)) == []
+
+
+@pytest.mark.parametrize(
+    "before", [b"", gzip.compress(random.Random(0).randbytes(500_000))], ids=["first", "later"]
+)
+def test_a_gzip_file_past_the_limit_is_refused_before_any_of_it_is_parsed(before):
+    bomb = gzip.compress(b"a/X\n" * 250_000) * 70
+    given = 0
+    with pytest.raises(et.DataError, match="times its size"):
+        for chunk in read_chunks(io.BytesIO(before + bomb)):
+            given += len(chunk)
+    assert given <= (limits.GZIP_RATIO_FREE_BYTES + 1 if before else 0)
