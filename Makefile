@@ -1,5 +1,10 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= py
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
 BIN := .venv/bin
+endif
 BENCHMARKS := speed scale files reading raw_text plugins methods review server syntax
 
 .PHONY: demo test lint check-packages check-versions bench bench-quick
@@ -31,9 +36,9 @@ bench-quick: .venv/with-bench
 	$(BIN)/python -m benchmarks.accuracy --quick
 	$(BIN)/python -m benchmarks.speed
 
-$(BIN)/python:
+.venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
 
-.venv/with-%: setup.cfg | $(BIN)/python
+.venv/with-%: setup.cfg | .venv/pyvenv.cfg
 	$(BIN)/pip install --quiet --editable '.$(if $(filter base,$*),,[$*])'
 	touch $@

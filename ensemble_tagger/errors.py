@@ -47,3 +47,14 @@ def import_extra(module: str, extra: str) -> ModuleType:
         raise EnsembleTaggerError(
             f"this needs the '{extra}' extra ({error}). In the project's folder: pip install '.[{extra}]'"
         ) from error
+
+
+def import_compiled(module: str, package: str, user: str) -> ModuleType:
+    """Import a library that is installed with us only on the systems that it has wheels for."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise EnsembleTaggerError(
+            f"{user} needs {package} ({error}), which has no ready-made build for some systems. "
+            f"With a C++ compiler at hand: pip install {package}"
+        ) from error

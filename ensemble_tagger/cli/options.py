@@ -29,7 +29,8 @@ def input_files(names: list[str] | None) -> "list[FileOrStream]":
     if "-" in names and sys.stdin is None:
         raise ConfigError("standard input is closed; name a file")
     if "-" in names and sys.stdin.isatty():
-        say("Reading what you type. Ctrl-D ends it.")
+        keys = "Ctrl-Z, then Enter," if sys.platform == "win32" else "Ctrl-D"
+        say(f"Reading what you type. {keys} ends it.")
     return corpus_files([sys.stdin.buffer if name == "-" else name for name in names])
 
 

@@ -20,7 +20,7 @@ from ensemble_tagger.engine.lanes import padded
 from ensemble_tagger.engine.morphology.analyser import analyses
 from ensemble_tagger.engine.morphology.search import GUESS
 from ensemble_tagger.engine.state import State, read_array, read_floats
-from ensemble_tagger.errors import DataError, DataWarning, unknown_name
+from ensemble_tagger.errors import DataError, DataWarning, import_compiled, unknown_name
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.limits import MAX_TAGS
 from ensemble_tagger.model.options import OptionError
@@ -111,8 +111,7 @@ class BaumWelchTagger(HMMTagger):
 
     def _rounds(self, data: TrainingSet, raw: Batch) -> Iterator[int]:
         """Re-estimate this model before each item. The last state and symbol mark a sentence's edge."""
-        from hmmlearn.hmm import CategoricalHMM
-
+        hmmlearn = import_compiled("hmmlearn.hmm", "hmmlearn", "baum_welch")
         edge, start = data.tag_count, self.trigrams_
         keys, examples, of_type = np.unique(
             spelling(raw, data.language).keys[:, FORM], return_index=True, return_inverse=True
@@ -127,7 +126,7 @@ class BaumWelchTagger(HMMTagger):
         )
         # The priors hold the starting model's counts, so that the raw text adds to them.
         weights = _START_COUNT + np.append(self.lexicon_.evidence(raw).frequency[examples], 0)
-        model = CategoricalHMM(
+        model = hmmlearn.CategoricalHMM(
             edge + 1,
             transmat_prior=1 + bigrams * (known[:, None] + 1),
             emissionprob_prior=1 + first * weights,

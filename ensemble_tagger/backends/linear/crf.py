@@ -1,7 +1,9 @@
 """A linear-chain conditional random field."""
 
+import os
 import tempfile
 from dataclasses import field
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,6 +12,12 @@ from annotated_types import Ge
 
 from ensemble_tagger.backends.linear.base import Examples, LinearTagger
 from ensemble_tagger.engine.train.descent import CRF, Recipe
+from ensemble_tagger.errors import import_compiled
+
+
+def _folder_for_crfsuite() -> str | None:
+    """On Windows it opens only ASCII paths, and the temporary folder is named after the user."""
+    return None if tempfile.gettempdir().isascii() else os.environ.get("PROGRAMDATA")
 
 
 class CRFTagger(LinearTagger):
@@ -26,14 +34,13 @@ class CRFTagger(LinearTagger):
     max_iterations: Annotated[int, Ge(1)] = 100
     algorithm: Literal["auto", "lbfgs", "adagrad"] = field(default="auto", kw_only=True)
 
-    library_algorithm = "lbfgs"
+    library_algorithm = "lbfgs" if find_spec("sklearn_crfsuite") else "adagrad"
 
     def recipe(self) -> Recipe:
         return Recipe(CRF, self.epochs, rate=0.15, dropout=self.dropout, margin=1.0)
 
     def train_with_library(self, examples: Examples) -> tuple[Any, Any, Any]:
-        from sklearn_crfsuite import CRF as Trainer
-
+        library = import_compiled("sklearn_crfsuite", "sklearn-crfsuite", "crf with algorithm lbfgs")
         matrix, runs = examples.matrix(), examples.runs.tolist()
 
         def items(start: int, stop: int) -> list[list[str]]:
@@ -44,8 +51,8 @@ class CRFTagger(LinearTagger):
                 for row in rows
             ]
 
-        with tempfile.TemporaryDirectory() as folder:
-            trainer = Trainer(
+        with tempfile.TemporaryDirectory(dir=_folder_for_crfsuite()) as folder:
+            trainer = library.CRF(
                 c1=self.c1,
                 c2=self.c2,
                 max_iterations=self.max_iterations,
