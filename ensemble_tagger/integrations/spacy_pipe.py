@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self
 
 from spacy.language import Language
@@ -14,6 +15,8 @@ from ensemble_tagger.errors import ModelError
 
 if TYPE_CHECKING:
     from ensemble_tagger.model.tagger import Tagger
+
+_FILE = "model.etm"
 
 
 class SpacyTagger:
@@ -59,11 +62,21 @@ class SpacyTagger:
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(exist_ok=True)
-        self.tagger.save(Path(path, "model.etm"))
+        self.tagger.save(Path(path, _FILE))
 
     def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> Self:
-        self._open(Path(path, "model.etm"))
+        self._open(Path(path, _FILE))
         return self
+
+    def to_bytes(self, exclude: Iterable[str] = ()) -> bytes:
+        with TemporaryDirectory() as folder:
+            self.to_disk(folder)
+            return Path(folder, _FILE).read_bytes()
+
+    def from_bytes(self, data: bytes, exclude: Iterable[str] = ()) -> Self:
+        with TemporaryDirectory() as folder:
+            Path(folder, _FILE).write_bytes(data)
+            return self.from_disk(folder)
 
     def _open(self, path: str | Path) -> None:
         # spaCy imports every installed factory when it starts, so Numba must wait until a model is wanted.

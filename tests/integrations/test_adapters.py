@@ -41,7 +41,10 @@ def test_the_spacy_pipe_tags_in_batches_and_travels_with_its_model(
         expected = [(token.tag, token.tag) for sentence in sample_tagger.tag_text(text) for token in sentence]
         assert [(token.tag_, token.pos_) for token in doc if not token.is_space] == expected
     nlp.to_disk(tmp_path / "pipeline")
+    data = nlp.to_bytes()
     model.unlink()
+    copy = type(nlp).from_config(nlp.config).from_bytes(data)
+    assert [token.tag_ for token in copy("in the house")] == ["ADP", "DET", "NOUN"]
     script = "import spacy; print(*(token.tag_ for token in spacy.load('pipeline')('in the house')))"
     assert (
         subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "ADP DET NOUN\n"
