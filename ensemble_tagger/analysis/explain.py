@@ -1,14 +1,19 @@
 """Why each word got its tag: its analyses, the rules that fired, and each member's vote."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ensemble_tagger.analysis.tables import Table
 from ensemble_tagger.backends.rules.base import RuleBasedTagger
 from ensemble_tagger.engine.batch import Batch, Sentences
+from ensemble_tagger.engine.jit import Floats
 from ensemble_tagger.engine.morphology.analyser import analyser
+from ensemble_tagger.ensemble.voting import VotingTagger
+from ensemble_tagger.language.plugin.rules import Rule
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.model.training import as_sentences
+
+_TIED = 1 - 1e-6  # a share this close to the largest equals it
 
 
 @dataclass(frozen=True)
@@ -19,7 +24,10 @@ class Vote:
 
 @dataclass(frozen=True)
 class ExplainedWord:
-    """`analyses` come likeliest first. `rules` and `votes` are keyed by member; `tag` is the result."""
+    """`analyses` come likeliest first. `rules` and `votes` are keyed by member; `tag` is the result.
+
+    `effects` says in plain words what each of the `rules` did. `notes` tell of abstentions and ties.
+    """
 
     word: str
     unknown: bool
@@ -29,6 +37,8 @@ class ExplainedWord:
     votes: dict[str, Vote]
     tag: str | None
     confidence: float
+    effects: dict[str, list[str]]
+    notes: list[str]
 
 
 def explain(tagger: Tagger, text: str | Sentences) -> list[list[ExplainedWord]]:
@@ -41,7 +51,12 @@ def explain(tagger: Tagger, text: str | Sentences) -> list[list[ExplainedWord]]:
 def _explain_sentence(tagger: Tagger, batch: Batch) -> list[ExplainedWord]:
     language, sentences = tagger.inventory.language, batch.sentences()
     result = tagger.annotate(sentences)
-    votes = {name: member.annotate(sentences) for name, member in getattr(tagger, "members_", {}).items()}
+    [shares] = tagger.predict_proba(sentences)
+    opinions = {name: member.annotate(sentences) for name, member in getattr(tagger, "members_", {}).items()}
+    votes = [
+        {name: Vote(each.tags[0][at], each.confidences[0][at]) for name, each in opinions.items()}
+        for at in range(len(batch))
+    ]
     fired = {name: member.fired_rules(batch) for name, member in rule_based_members(tagger)}
     analyses = [analyser(language).describe(word) if language.analyses_words else [] for word in batch.words]
     return [
@@ -51,12 +66,58 @@ def _explain_sentence(tagger: Tagger, batch: Batch) -> list[ExplainedWord]:
             analyses=list(map(str, analyses[word])),
             options=list(dict.fromkeys(analysis.tag for analysis in analyses[word])),
             rules={name: list(map(str, rules[at])) for name, rules in fired.items() if rules[at]},
-            votes={name: Vote(vote.tags[0][at], vote.confidences[0][at]) for name, vote in votes.items()},
+            votes=votes[at],
             tag=result.tags[0][at],
             confidence=result.confidences[0][at],
+            effects={name: list(map(_effect, rules[at])) for name, rules in fired.items() if rules[at]},
+            notes=list(_notes(tagger, result.tags[0][at], shares[at], votes[at])),
         )
         for at, word in enumerate(batch.ids.tolist())
     ]
+
+
+def _effect(rule: Rule) -> str:
+    tags = _listed(rule.tags)
+    if rule.action != "prefer":
+        return {"select": f"keeps only {tags}", "remove": f"rules out {tags}"}.get(
+            rule.action, f"changes the tag to {rule.result}"
+        )
+    side = "against" if rule.factor < 1 else "for"
+    return f"counts {side} {tags}, making it {rule.factor:g} times as likely"
+
+
+def _notes(tagger: Tagger, tag: str | None, shares: Floats, votes: dict[str, Vote]) -> Iterator[str]:
+    """What the tags and their probabilities do not show by themselves."""
+    if silent := [name for name, vote in votes.items() if vote.tag is None]:
+        yield f"{_listed(silent)} abstained, giving no tag."
+    best = [each for each, tied in zip(tagger.classes_, shares >= shares.max() * _TIED, strict=True) if tied]
+    if tag is None:
+        yield "The tagger abstained: it leaves this word without a tag rather than guess."
+    elif tag not in best:
+        yield f"{best[0]} is likelier for this word alone, but {tag} fits the whole sentence better."
+    elif len(best) > 1:
+        yield f"{_listed(best)} tied. {_tie_break(tagger, tag, votes)}"
+
+
+def _tie_break(tagger: Tagger, tag: str, votes: dict[str, Vote]) -> str:
+    if voting := _voting(tagger):
+        members = zip(votes, voting.reliability_, voting.weights_, strict=True)
+        if backers := {name: right for name, right, weight in members if weight and votes[name].tag == tag}:
+            return (
+                f"{tag} won because {max(backers, key=backers.__getitem__)} chose it: of the members in the "
+                "tie, it was right most often on text that it had not trained on."
+            )
+    return f"Nothing about this word favours {tag} over the rest."
+
+
+def _voting(tagger: Tagger) -> VotingTagger | None:
+    """The vote that decides a model's tags, which a model of several layers keeps as one of its parts."""
+    tagger = getattr(tagger, "pos_", tagger)
+    return tagger if isinstance(tagger, VotingTagger) else None
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def rule_based_members(tagger: Tagger, name: str = "") -> Iterator[tuple[str, RuleBasedTagger]]:

@@ -126,7 +126,11 @@ def explain(
     for sentence in sentences:
         print(explaining.explanation_table(sentence), end="\n\n")
         for number, word in enumerate(sentence, 1):
-            fired = [f"{name}: {rule}" for name, listed in word.rules.items() for rule in listed]
-            if word.analyses or fired:
-                print(printable("\n    ".join([f"{number} {word.word}", *word.analyses, *fired])))
+            fired = [
+                f"{name}: {rule}  ({effect})"
+                for name, listed in word.rules.items()
+                for rule, effect in zip(listed, word.effects[name], strict=True)
+            ]
+            if reasons := [*word.notes, *word.analyses, *fired]:
+                print(printable("\n    ".join([f"{number} {word.word}", *reasons])))
         print()
