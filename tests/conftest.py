@@ -113,3 +113,10 @@ def language_folder(tmp_path_factory):
         return folder
 
     return write
+
+
+@pytest.fixture(scope="session")
+def layout():
+    """`layout(page, "overlaps", "main")` asks one of the questions in layout.js about a browser's page."""
+    checks = (ROOT / "tests" / "layout.js").read_text(encoding="utf-8").rstrip().removesuffix(";")
+    return lambda page, name, selector=None: page.evaluate(f"selector => {checks}.{name}(selector)", selector)

@@ -1,5 +1,6 @@
 """The workbench as an ASGI application: its pages, its API, and how errors are answered."""
 
+import mimetypes
 from pathlib import Path
 
 import jinja2
@@ -7,6 +8,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.types import Scope
 
 from ensemble_tagger import __version__
 from ensemble_tagger.corpus.formats.catalogue import FORMATS
@@ -25,6 +27,17 @@ _ERRORS = (
 )
 
 
+class _PageFiles(StaticFiles):
+    """Typed by Python's own table. Windows's registry may call a script text, which no browser will run."""
+
+    _types = mimetypes.MimeTypes()
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["content-type"] = self._types.guess_type(path)[0] or "application/octet-stream"
+        return response
+
+
 def create_app(bench: Workbench, token: str | None = None) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from the network.
     app = FastAPI(
@@ -33,7 +46,7 @@ def create_app(bench: Workbench, token: str | None = None) -> FastAPI:
     app.add_middleware(Guard, token=token)
     tagging_routes(bench, app.router)
     review_routes(bench, app.router)
-    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.mount("/static", _PageFiles(directory=Path(__file__).with_name("static")))
     templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True)
 
     @app.get("/", include_in_schema=False)

@@ -20,6 +20,9 @@ class Syntax(BaseModel):
 
     chunks: list[Any] | None = Field(default=None, description="Phrases, in the order of the words.")
     tree: list[Any] | None = Field(default=None, description="The phrase that the language's grammar gives.")
+    retagged: dict[int, str] = Field(
+        default={}, description="The tags in that tree that are not the model's, by word, counted from 0."
+    )
     problem: str | None = Field(default=None, description="Why the grammar gives none.")
     heads: list[int] | None = Field(default=None, description="Counted from 1; the root's head is 0.")
     relations: list[str] | None = None
@@ -39,6 +42,9 @@ def syntax_of(tagger: Tagger, sentences: list[list[str]]) -> list[Syntax]:
     if tagger.inventory.language.grammar and (grammar := _grammar(tagger)):
         for view, parse in zip(views, grammar.check(tagger, sentences[:_MOST_CHECKED]), strict=False):
             view.tree, view.problem = parse.tree and _phrase(parse.tree), parse.problem
+            view.retagged = {at: parse.tags[at] for at in parse.retagged}
+        for view in views[_MOST_CHECKED:]:
+            view.problem = f"not parsed: the grammar is tried on the first {_MOST_CHECKED} sentences only"
     return views
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain, islice
 from typing import Annotated, Self
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -54,7 +54,7 @@ class TagReply(BaseModel):
 
 
 class CompareRequest(BaseModel):
-    text: str = Field(max_length=limits.MAX_COMPARED_CHARACTERS)
+    text: str = Field(description=f"At most {limits.MAX_COMPARED_CHARACTERS:,} characters.")
 
 
 class ComparedWord(TaggedWord):
@@ -168,6 +168,12 @@ def tagging_routes(bench: Workbench, router: APIRouter) -> None:
     @router.post("/api/compare")
     def compare(request: CompareRequest) -> Comparison:
         """Tag raw text with the ensemble and with each of its members."""
+        if len(request.text) > limits.MAX_COMPARED_CHARACTERS:
+            raise HTTPException(
+                422,
+                f"this text has {len(request.text):,} characters, and Compare shows at most "
+                f"{limits.MAX_COMPARED_CHARACTERS:,}. Shorten it, or tag it with 'ensemble-tagger tag'",
+            )
         return compare_members(current(), request.text)
 
     @router.post("/api/explain")

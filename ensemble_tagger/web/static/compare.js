@@ -1,25 +1,45 @@
 // The Compare page: each member's tags under the ensemble's.
 
-import { api, arrowStep, byId, complain, count, direction, element, isDoubtful, meter, say, wordForm } from "./common.js";
-import { showExplanation } from "./explanation.js";
-import { syntaxViews } from "./syntax.js";
+import { api, arrowStep, byId, capitalised, complain, count, direction, element, isDoubtful, meter, say, wordForm } from "./common.js";
+import { hideExplanation, showExplanation } from "./explanation.js";
+import { pointAt, syntaxViews } from "./syntax.js";
+
+const SURELY_FITS = 10; // letters of a member's name, in the narrowest strip of labels
 
 const text = byId("text");
 const output = byId("sentences");
 const disagrees = (word, tag) => tag !== null && tag !== word.tag;
 
+function dropChoice() {
+  output.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  for (const word of output.querySelectorAll(".chosen")) word.classList.remove("chosen");
+  hideExplanation();
+}
+
+async function choose(column, words, index) {
+  if (column.ariaCurrent) return;
+  output.querySelector("button[tabindex='0']").tabIndex = -1;
+  dropChoice();
+  Object.assign(column, { tabIndex: 0, ariaCurrent: "true" });
+  pointAt(column.closest(".sentence"), index);
+  const shown = showExplanation(words, index);
+  // The word itself comes last, in case its column is taller than the room above the explanation.
+  for (const part of [column, column.firstChild]) part.scrollIntoView({ block: "nearest", inline: "nearest" });
+  await shown;
+}
+
 function wordColumn(word, index, words) {
   const votes = word.members.map((tag) =>
     element("bdi", { className: disagrees(word, tag) ? "vote differs" : "vote" }, tag ?? "–"),
   );
-  const tag = element("bdi", { className: `tag machine ${isDoubtful(word.confidence) ? "doubtful" : ""}` }, word.tag);
+  const tag = element("bdi", { className: `tag machine ${isDoubtful(word.confidence) ? "doubtful" : ""}` }, word.tag ?? "–");
   const column = element("button", { className: "column", tabIndex: -1 }, wordForm(word), tag, meter(word.confidence), votes);
-  column.onclick = () => column.focus();
-  column.onfocus = () => {
-    for (const other of output.querySelectorAll("[tabindex='0']")) Object.assign(other, { tabIndex: -1, ariaCurrent: null });
-    Object.assign(column, { tabIndex: 0, ariaCurrent: "true" });
-    showExplanation(words, index).catch(complain);
+  column.onclick = () => {
+    column.focus({ preventScroll: true });
+    choose(column, words, index).catch(complain);
   };
+  // Tab chooses a word too. A press of the mouse waits for its click, lest the page move from under it.
+  column.onfocus = () => column.matches(":focus-visible") && column.click();
   return column;
 }
 
@@ -31,20 +51,36 @@ function sentenceCard({ words, syntax }, members) {
   return element("div", { className: "card sentence", dir: direction(words) }, lines, syntaxViews(words, syntax));
 }
 
+// Names that may be cut short are numbered, and spelled out above the sentences.
+function memberLabels(members) {
+  const letters = Math.max(0, ...members.map((name) => name.length));
+  output.style.setProperty("--letters", letters + 3);
+  byId("members").hidden = letters <= SURELY_FITS;
+  byId("members").replaceChildren(...members.map((name) => element("li", {}, element("bdi", {}, name))));
+  return members.map((name, at) => (letters > SURELY_FITS ? `${at + 1}. ${name}` : name));
+}
+
 async function compare() {
-  const asked = (sessionStorage.text = text.value);
-  const { members, sentences } = await api("compare", { text: asked });
+  const asked = text.value;
+  const refused = ({ message }) => ({ members: [], sentences: [], problem: capitalised(message) });
+  const { members, sentences, problem } = await api("compare", { text: asked }).catch(refused);
   if (asked !== text.value) return;
+  if (!problem) sessionStorage.text = asked;
   say();
-  output.replaceChildren(...sentences.map((sentence) => sentenceCard(sentence, members)));
+  dropChoice();
+  Object.assign(byId("problem"), { textContent: problem, hidden: !problem });
+  const labels = memberLabels(members);
+  output.replaceChildren(...sentences.map((sentence) => sentenceCard(sentence, labels)));
   output.querySelector("button")?.setAttribute("tabindex", 0);
   const words = sentences.flatMap((sentence) => sentence.words);
   const disputed = words.filter((word) => word.members.some((tag) => disagrees(word, tag)));
   const unknown = words.filter((word) => word.unknown);
-  byId("summary").textContent = `${count(words.length, "word")}, ${disputed.length} disputed, ${unknown.length} unknown`;
+  byId("abstains").hidden = !words.some((word) => [word.tag, ...word.members].includes(null));
+  byId("summary").textContent = problem ? "" : `${count(words.length, "word")}, ${disputed.length} disputed, ${unknown.length} unknown`;
 }
 
 output.onkeydown = ({ key, target, altKey }) => {
+  if (!target.matches("button")) return true; // the arrow keys scroll a wide tree
   const sentence = target.closest(".sentence");
   const columns = [...output.querySelectorAll("button.column")];
   const next = {
@@ -54,11 +90,15 @@ output.onkeydown = ({ key, target, altKey }) => {
   }[key] ?? columns[columns.indexOf(target) + arrowStep(key, sentence.dir)];
   if (!next || altKey) return true;
   next.focus();
+  next.click();
   return false;
 };
 
+byId("close").onclick = text.onfocus = dropChoice;
+
 let pause;
 text.oninput = () => {
+  dropChoice();
   clearTimeout(pause);
   pause = setTimeout(() => compare().catch(complain), 150);
 };

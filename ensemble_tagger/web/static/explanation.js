@@ -1,25 +1,38 @@
 // The panel that says why a word got its tag.
 
-import { api, byId, element, meter, percent, wordForm } from "./common.js";
+import { api, byId, capitalised, element, meter, percent, wordForm } from "./common.js";
 
 let latest;
 
 const row = (...cells) => element("tr", {}, cells.map((cell) => element("td", {}, element("bdi", {}, cell))));
 const section = (title, rows) => (rows.length ? [element("h3", {}, title), element("table", {}, rows)] : []);
 const share = (value) => [`${percent(value)} `, meter(value)];
+const voteRow = ([member, { tag, confidence }]) => (tag === null ? row(member, "abstains", "") : row(member, tag, share(confidence)));
+const ruleRow = (effect, rule) => row([capitalised(effect), element("small", {}, rule)]);
+
+export function hideExplanation() {
+  latest = null;
+  byId("explanation").classList.remove("open");
+  byId("reasons").replaceChildren();
+}
 
 export async function showExplanation(words, index) {
+  const heading = element("h2", {}, wordForm(words[index]), element("bdi", { className: "tag machine" }, words[index].tag ?? "no tag"));
+  byId("reasons").replaceChildren(heading);
+  byId("explanation").classList.add("open");
   const asked = (latest = api("explain", { words: words.map((word) => word.text), index }));
   const { explanation, alternatives } = await asked;
   if (asked !== latest) return;
-  const { votes, analyses, rules, unknown } = explanation;
-  const voteRow = ([member, { tag, confidence }]) => (tag === null ? row(member, "abstains", "") : row(member, tag, share(confidence)));
-  byId("explanation").replaceChildren(
-    element("h2", {}, wordForm(words[index]), element("bdi", { className: "tag machine" }, explanation.tag ?? "–")),
-    element("p", { className: "quiet" }, unknown ? "Not seen in training: judged by its spelling and neighbours." : "Seen in training."),
-    ...section("Likeliest tags", alternatives.map(({ tag, probability }) => row(tag, share(probability)))),
+  const { tag, votes, analyses, rules, effects, notes, unknown } = explanation;
+  const likeliest = alternatives.filter(({ probability }) => tag !== null && probability > 0);
+  heading.after(
+    element("p", { className: "quiet" }, unknown ? "Not seen in training." : "Seen in training."),
+    ...notes.map((note) => element("p", { className: "notice" }, note)),
+    ...section("Likeliest tags", likeliest.map(({ tag, probability }) => row(tag, share(probability)))),
     ...section("Members", Object.entries(votes).map(voteRow)),
     ...section("Analyses", analyses.map((analysis) => row(analysis))),
-    ...Object.entries(rules).flatMap(([member, fired]) => section(`Fired: ${member}`, fired.map((rule) => row(rule)))),
+    ...Object.entries(rules).flatMap(([member, fired]) =>
+      section(`Rules that fired (${member})`, fired.map((rule, at) => ruleRow(effects[member][at], rule))),
+    ),
   );
 }

@@ -12,28 +12,55 @@ function phrase([label, ...parts]) {
 function arcs(words, heads, relations) {
   const links = heads.map((head, at) => ({ head, word: at + 1, ends: [head || at + 1, at + 1].sort((a, b) => a - b) }));
   const length = ({ head, ends }) => (head ? ends[1] - ends[0] : words.length);
+  const room = Array(words.length + 1).fill(4); // in letters: a word is as wide as the label of a short arc from it
   const heights = Array(words.length + 1).fill(0);
   const drawn = links.sort((a, b) => length(a) - length(b)).map(({ head, word, ends: [first, last] }) => {
     const height = 1 + Math.max(...(head ? heights.slice(first, last) : heights));
     heights.fill(height, first, last);
+    if (last - first < 3) for (const end of [first, last]) room[end] = Math.max(room[end], relations[word - 1].length);
     const className = `arc ${!head ? "root" : head < word ? "forward" : "backward"}`;
     const arc = element("div", { className }, element("bdi", { className: "name" }, relations[word - 1]));
     Object.assign(arc.style, { gridColumn: `${2 * first} / ${2 * last + !head}`, height: `${1.25 * height}rem` });
     return arc;
   });
   const forms = words.map((word) => element("bdi", { className: "word" }, word.text));
+  forms.forEach((form, at) => (form.style.minWidth = `${0.8 * room[at + 1] + 2}ch`));
   const grid = element("div", { className: "arcs" }, drawn.reverse(), forms);
-  grid.style.gridTemplateColumns = `repeat(${2 * words.length}, 1fr)`;
+  grid.style.gridTemplateRows = `${1.25 * (Math.max(...heights) + 1)}rem auto`;
   return grid;
 }
 
-export function syntaxViews(words, { chunks, tree, problem, heads, relations }) {
-  const views = {
-    chunks: chunks && element("div", { className: "chunks" }, chunks.map(phrase)),
-    grammar: tree ? phrase(tree) : problem && element("p", { className: "quiet", dir: "ltr" }, capitalised(problem)),
-    dependencies: heads && arcs(words, heads, relations),
-  };
-  return Object.entries(views)
-    .filter(([, view]) => view)
-    .map(([name, view]) => element("figure", { className: "syntax" }, element("figcaption", {}, name), element("div", {}, view)));
+const figure = (name, view, note) =>
+  element("figure", { className: "syntax" }, element("figcaption", {}, name), element("div", {}, view), note);
+
+function grammarFigure(words, { tree, retagged, problem }) {
+  if (!tree) return problem && figure("grammar", element("p", { className: "quiet", dir: "ltr" }, capitalised(problem)));
+  const drawn = phrase(tree);
+  const leaves = drawn.querySelectorAll(".leaf");
+  const changes = Object.entries(retagged).flatMap(([at, tag], number) => {
+    leaves[at].classList.add("retagged");
+    return [number ? "; " : "", element("bdi", {}, words[at].text), ` as ${tag}, not ${words[at].tag}`];
+  });
+  const note = element("p", { dir: "ltr" }, "The tags above do not fit the grammar. This tree reads ", changes, ".");
+  return figure("grammar", drawn, changes.length > 0 && note);
+}
+
+export function syntaxViews(words, syntax) {
+  const { chunks, heads, relations } = syntax;
+  return [
+    chunks && figure("chunks", element("div", { className: "chunks" }, chunks.map(phrase))),
+    grammarFigure(words, syntax),
+    heads && figure("dependencies", arcs(words, heads, relations)),
+  ];
+}
+
+// Marks a word in each drawing of its sentence, and slides a wide drawing to it.
+export function pointAt(card, index) {
+  for (const drawing of card.querySelectorAll(".syntax > div")) {
+    const word = drawing.querySelectorAll(".leaf, .word")[index];
+    if (!word) continue;
+    word.classList.add("chosen");
+    const [inner, outer] = [word, drawing].map((node) => node.getBoundingClientRect());
+    drawing.scrollLeft += (inner.left + inner.right - outer.left - outer.right) / 2;
+  }
 }
