@@ -6,6 +6,8 @@ import shutil
 import pytest
 
 import ensemble_tagger as et
+from ensemble_tagger.analysis.comparison import Comparison
+from ensemble_tagger.experiment.report.wording import verdict
 
 SCRIPT = "<script>document.title='run'</script>"
 WORDS = {
@@ -73,3 +75,70 @@ def test_a_heat_map_of_200_tags_names_the_most_confused_and_counts_every_error()
     assert len(tags) == 30
     assert {"T150", "T170"} < tags
     assert sum(int(label) for label in labels if label.isdigit()) == 209
+
+
+def comparison(**wrong):
+    """Taggers that each get so many of 200 one-word sentences wrong."""
+    gold = [["A"]] * 200
+    return Comparison({name: et.Evaluation(gold, gold, [["B"]] * n + gold[n:]) for name, n in wrong.items()})
+
+
+@pytest.mark.parametrize(
+    ("wrong", "sentence"),
+    [
+        ({"a": 2}, r"“a” scores 99.00% accuracy; no other tagger was compared with it\."),
+        ({"a": 2, "b": 2}, r"“a” and “b” tie at 99.00% accuracy\."),
+        (
+            {"a": 2, "b": 4, "c": 50},
+            r"“a” leads with 99.00% accuracy, 1.00 points ahead of “b” \(not sig[^“]*",
+        ),
+        (
+            {"a": 20, "b": 4, "c": 5},
+            r"“b” leads .* of “c” \(not significant, p = 1.000\), and 8.* “a” \(significant, p < 0.001\)\.",
+        ),
+    ],
+)
+def test_the_verdict_says_who_leads_and_whether_that_is_significant(wrong, sentence):
+    assert re.fullmatch(sentence, verdict(comparison(**wrong)))
+
+
+@pytest.fixture(scope="module")
+def large_report(tmp_path_factory):
+    """200 long tags, and a first tagger that loses because it leaves new words untagged."""
+    folder, draw = tmp_path_factory.mktemp("large"), random.Random(0).randrange
+    for name, stems in [("train", 2), ("test", 3)]:
+        numbers = [[draw(200) for _ in range(10)] for _ in range(150)]
+        words = [[f"{'abc'[draw(stems)]}word{n - n % 7 // 6:03}" for n in row] for row in numbers]
+        tags = [[f"NOUN+Case=Nom|Gender=Fem|Class={n}|Number=Sing" for n in row] for row in numbers]
+        et.write_corpus(et.Corpus(words, tags), folder / f"{name}.jsonl")
+    (folder / "run.yaml").write_text(
+        "data: {train: train.jsonl, test: test.jsonl}\n"
+        "tagger: {type: rules, name: cautious, abstain: true}\n"
+        "compare: [{type: rules, name: bold}]\n"
+    )
+    et.run(folder / "run.yaml", folder / "out")
+    return folder / "out" / "report.html"
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_the_page_credits_the_leader_and_is_readable_with_200_tags(large_report, browser, layout, width):
+    page = browser.new_page(viewport={"width": width, "height": 720})
+    page.goto(large_report.as_uri())
+    assert page.locator(".verdict").inner_text().startswith("“bold” leads")
+    assert layout(page, "inView", ".verdict")
+    names = page.locator(".comparison td:first-child")
+    weights = names.evaluate_all("cells => cells.map(c => [c.innerText, getComputedStyle(c).fontWeight])")
+    assert weights == [["cautious", "400"], ["bold", "600"]]
+    for part in ["h3:has(+ .tiles)", ".per_tag-figure h3", ".confusion-figure h3", ".errors h3"]:
+        assert "for cautious" in page.locator(part).inner_text()
+    assert "80% confidence" in page.locator(".tile", has_text="ECE").inner_text()
+
+    assert layout(page, "fitsWidth")
+    assert layout(page, "overlaps", "header, .verdict, .tiles, .comparison, .confusion-figure, .errors") == []
+    assert min(page.locator(".errors p").evaluate_all("lines => lines.map(p => p.offsetWidth)")) > 330
+    assert page.locator(".heat td").first.evaluate("cell => getComputedStyle(cell).fontSize") == "12px"
+    row, column = ".heat tr:nth-child(25) th", ".heat thead th:nth-child(26)"
+    cell = ".heat tr:nth-child(25) td:nth-child(26)"
+    page.locator(".heat").evaluate("heat => heat.scrollIntoView()")
+    page.locator(cell).evaluate("cell => cell.scrollIntoView({block: 'nearest', inline: 'nearest'})")
+    assert all(layout(page, "inView", part) for part in (row, column, cell))

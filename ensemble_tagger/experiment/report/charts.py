@@ -1,6 +1,7 @@
 """The report's figures, as SVG. Text is kept as text, so the viewer's fonts shape it in any script."""
 
 import io
+import textwrap
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -8,20 +9,20 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap, PowerNorm
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import NullLocator
 
 from ensemble_tagger.analysis.comparison import Comparison, LearningCurve
-from ensemble_tagger.analysis.metrics import NO_TAG, Evaluation
+from ensemble_tagger.analysis.metrics import Evaluation
 from ensemble_tagger.analysis.scores import Scores
 from ensemble_tagger.analysis.tables import printable
+from ensemble_tagger.experiment.report.confusion import TAGS_CHARTED, HeatMap
+from ensemble_tagger.experiment.report.wording import score_name
 
-TAGS_CHARTED = 30
-OTHER_TAGS = "(others)"
-
-_LONGEST_LABEL = 28
+_WIDTH = 4.4  # inches: narrow enough to be read on a phone
+_LABEL_WIDTH, _LABEL_LINES = 24, 5
 _INK, _BLUE, _PALE, _RED = "#24303f", "#2563a8", "#9db4cf", "#b3362b"
 # Okabe and Ito's colours, which stay distinct for colour-blind readers.
 _LINES = [_BLUE, "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#777777", "#8a7a00"]
@@ -51,10 +52,11 @@ def comparison_chart(comparison: Comparison) -> str:
             colour = _BLUE if name in comparison.evaluations else _PALE
             axes.plot(_interval(scores), [place, place], color=colour, linewidth=2)
             axes.plot(100 * scores.score, place, "o", color=colour)
-        _label_rows(axes, [name for name, _ in rows], f"{comparison.main.main} (%), with its 95% interval")
+        _label_rows(axes, labels, f"{score_name(comparison.main.main)} (%)")
 
     rows = list(comparison.rows())
-    return _svg(draw, 5.2, max(1.4, 0.8 + 0.34 * len(rows)))
+    labels = [_label(name) for name, _ in rows]
+    return _svg(draw, _WIDTH, max(1.4, 0.7 + (_room(labels) + 0.08) * len(rows)))
 
 
 def per_tag_chart(evaluation: Evaluation) -> str:
@@ -64,11 +66,11 @@ def per_tag_chart(evaluation: Evaluation) -> str:
         axes.barh(places, f1, height=0.7, color=_PALE)
         axes.hlines(places, low, high, color=_INK, linewidth=1)
         axes.set_xlim(0, 100)
-        labels = [f"{_label(row['tag'])}\u200e ({row['tokens']:,})" for row in rows]
-        _label_rows(axes, labels, "F1 (%), with its 95% interval", shorten=False)
+        _label_rows(axes, labels, "F1 (%)")
 
     rows = [row for row in evaluation.per_tag.to_records() if row["tokens"]][:TAGS_CHARTED]
-    return _svg(draw, 5.2, 0.8 + 0.24 * len(rows))
+    labels = [f"{_label(row['tag'])}\u200e ({row['tokens']:,})" for row in rows]
+    return _svg(draw, _WIDTH, 0.7 + _room(labels) * len(rows))
 
 
 def confusion_chart(evaluation: Evaluation) -> str:
@@ -76,17 +78,13 @@ def confusion_chart(evaluation: Evaluation) -> str:
 
     def draw(axes: Axes) -> None:
         colours = LinearSegmentedColormap.from_list("errors", ["white", _RED])
-        worst = max(1, errors[: len(right), : len(right)].max())  # sums would outshine every single tag
-        axes.pcolormesh(
-            errors, cmap=colours, norm=PowerNorm(0.6, 0, worst), edgecolors="#e6e9ee", linewidth=0.3
-        )
-        for row, column in np.argwhere(errors):
-            colour = "white" if errors[row, column] > worst / 2 else _INK
-            write(axes, row, column, errors[row, column], colour)
-        for tag in np.flatnonzero(right).tolist():
-            write(axes, tag, tag, right[tag], "#8a94a3")
-        axes.set_xticks(np.arange(len(columns)) + 0.5, map(_label, columns), **_UPRIGHT)
-        axes.set_yticks(np.arange(len(rows)) + 0.5, map(_label, rows))
+        axes.pcolormesh(shades, cmap=colours, vmin=0, vmax=1, edgecolors="#e6e9ee", linewidth=0.3)
+        for row, column in np.argwhere(heat.errors):
+            write(axes, row, column, heat.errors[row, column], "white" if shades[row, column] > 0.7 else _INK)
+        for tag in np.flatnonzero(heat.right).tolist():
+            write(axes, tag, tag, heat.right[tag], "#8a94a3")
+        axes.set_xticks(np.arange(len(columns)) + 0.5, columns, **_UPRIGHT)
+        axes.set_yticks(np.arange(len(rows)) + 0.5, rows)
         axes.set(xlabel="predicted tag", ylabel="gold tag", aspect="equal", ylim=(len(rows), 0))
 
     def write(axes: Axes, row: int, column: int, count: int, colour: str) -> None:
@@ -95,26 +93,10 @@ def confusion_chart(evaluation: Evaluation) -> str:
             column + 0.5, row + 0.5, text, color=colour, size=7, ha="center", va="center", in_layout=False
         )
 
-    rows, columns, right, errors = _most_confused(evaluation)
-    margin = 0.6 + 0.075 * max(len(_label(tag)) for tag in columns)
-    return _svg(draw, margin + 0.29 * len(columns), margin + 0.29 * len(rows))
-
-
-def _most_confused(evaluation: Evaluation) -> tuple[list[str], list[str], Any, Any]:
-    """Row names, column names, each row's right answers, and the errors, with the remaining tags summed."""
-    size = len(evaluation.tags)
-    errors = evaluation.confusion_matrix.copy()
-    right = errors.diagonal().copy()
-    np.fill_diagonal(errors, 0)
-    involved = errors.sum(axis=1) + errors.sum(axis=0)[:size]
-    kept = np.sort(np.argsort(-involved, kind="stable")[:TAGS_CHARTED])
-    rows = [evaluation.tags[tag] for tag in kept] + [OTHER_TAGS] * (size > len(kept))
-    place = np.full(size + 1, len(kept))
-    place[kept], place[size] = range(len(kept)), len(rows)
-    summed = np.zeros((len(rows), len(rows) + 1), np.int64)
-    np.add.at(summed, (place[:size, None], place), errors)
-    columns = rows + [NO_TAG] * bool(summed[:, -1].any())
-    return rows, columns, right[kept], summed[:, : len(columns)]
+    heat = HeatMap.of(evaluation)
+    rows, columns, shades = list(map(_label, heat.rows)), list(map(_label, heat.columns)), heat.shades
+    margin, cell = 0.6 + 0.075 * min(max(map(len, columns)), _LABEL_WIDTH), max(0.29, _room(columns))
+    return _svg(draw, margin + cell * len(columns), margin + cell * len(rows))
 
 
 def learning_curve_chart(curve: LearningCurve) -> str:
@@ -127,15 +109,16 @@ def learning_curve_chart(curve: LearningCurve) -> str:
             if name in first.evaluations:
                 low, high = zip(*map(_interval, scores), strict=True)
                 axes.fill_between(sizes, low, high, color=lines[-1].get_color(), alpha=0.12, linewidth=0)
-        axes.set(xscale="log", xlabel="training tokens", ylabel=f"{first.main.main} (%)")
+        axes.set(xscale="log", xlabel="training tokens", ylabel=f"{score_name(first.main.main)} (%)")
         axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
         axes.xaxis.set_minor_locator(NullLocator())
         axes.grid()
-        axes.legend(lines, list(map(_label, points[0])), frameon=False, loc="lower right", fontsize=8)
+        axes.figure.legend(lines, labels, frameon=False, loc="outside lower center", ncols=2)
 
     sizes = sorted(curve.points)
     first, points = curve.points[sizes[0]], [dict(curve.points[size].rows()) for size in sizes]
-    return _svg(draw, 5.2, 3.3)
+    labels = list(map(_label, points[0]))
+    return _svg(draw, _WIDTH, 2.7 + _room(labels) * len(labels) / 2)
 
 
 def _interval(scores: Scores) -> list[float]:
@@ -143,12 +126,19 @@ def _interval(scores: Scores) -> list[float]:
 
 
 def _label(text: str) -> str:
-    text, half = printable(text), _LONGEST_LABEL // 2
-    return text if len(text) <= _LONGEST_LABEL else f"{text[:half]}…{text[1 - half :]}"
+    """Wrapped rather than cut, since long tags and names often differ in a few letters only."""
+    spaced = printable(text).replace("|", "| ")  # a bundle of features breaks best at its bars
+    lines = [line.replace("| ", "|") for line in textwrap.wrap(spaced, _LABEL_WIDTH)]
+    return "\n".join(lines if len(lines) <= _LABEL_LINES else [*lines[: _LABEL_LINES - 2], "…", lines[-1]])
 
 
-def _label_rows(axes: Axes, labels: list[str], measure: str, shorten: bool = True) -> None:
-    axes.set_yticks(range(len(labels)), map(_label, labels) if shorten else labels)
+def _room(labels: list[str]) -> float:
+    """The inches that each row needs."""
+    return 0.22 + 0.16 * max(label.count("\n") for label in labels)
+
+
+def _label_rows(axes: Axes, labels: list[str], measure: str) -> None:
+    axes.set_yticks(range(len(labels)), labels)
     axes.set(xlabel=measure, ylim=(len(labels) - 0.4, -0.6))
     axes.grid(axis="x")
 

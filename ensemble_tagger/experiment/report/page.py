@@ -10,7 +10,8 @@ from ensemble_tagger.analysis.comparison import Comparison, LearningCurve
 from ensemble_tagger.analysis.metrics import Evaluation
 from ensemble_tagger.analysis.tables import Table, printable
 from ensemble_tagger.experiment.folder import CONFIG, REPORT
-from ensemble_tagger.experiment.report import charts
+from ensemble_tagger.experiment.report import charts, wording
+from ensemble_tagger.experiment.report.confusion import TAGS_CHARTED, HeatMap
 from ensemble_tagger.experiment.results import Run
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.progress import track
@@ -28,6 +29,7 @@ class _Part:
     comparison: Comparison
     tables: dict[str, Table]
     figures: dict[str, str]
+    heat_map: HeatMap | None
 
     def table_file(self, name: str, suffix: str) -> str:
         return f"tables/{self.folder}/{name}.{suffix}"
@@ -60,13 +62,19 @@ def report_files(run: Run) -> dict[str, str]:
     )
     rules = {name: lines for key, model in run.models.items() for name, lines in _rules(key, model).items()}
     page = environment.get_template("report.html").render(
-        run=run, parts=parts, files=files, rules=rules, kinds=_KINDS, tags_charted=charts.TAGS_CHARTED
+        run=run,
+        parts=parts,
+        files=files,
+        rules=rules,
+        kinds=_KINDS,
+        tags_charted=TAGS_CHARTED,
+        wording=wording,
     )
     return {**files, REPORT: page.lstrip()}
 
 
 def _part(name: str, folder: str, comparison: Comparison, curve: LearningCurve | None) -> _Part:
-    tables, figures = dict(comparison.tables), {}
+    tables, figures, heat_map = dict(comparison.tables), {}, None
     if len(list(comparison.rows())) > 1:
         figures["comparison"] = charts.comparison_chart(comparison)
     if curve:
@@ -75,7 +83,8 @@ def _part(name: str, folder: str, comparison: Comparison, curve: LearningCurve |
     if isinstance(comparison.main, Evaluation):
         figures["per_tag"] = charts.per_tag_chart(comparison.main)
         figures["confusion"] = charts.confusion_chart(comparison.main)
-    return _Part(name, folder, comparison, tables, figures)
+        heat_map = HeatMap.of(comparison.main)
+    return _Part(name, folder, comparison, tables, figures, heat_map)
 
 
 def _rules(name: str, model: Tagger) -> dict[str, list[str]]:
