@@ -101,7 +101,7 @@ def _chunking_speed() -> None:
         )
 
     peer = CRF(c2=1.0, max_iterations=10).fit(
-        features(train), [relabelled(row, ends=True) for row in train.chunks]
+        features(train), [relabelled(row, "bioes") for row in train.chunks]
     )
     ours.analyse(train.words, train.tags)
     taken = {

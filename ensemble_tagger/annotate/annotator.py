@@ -28,6 +28,8 @@ class Annotator:
         sentences = [sentence for sentence in sentences if sentence.words]
         words = [sentence.words for sentence in sentences]
         known = [sentence.tags for sentence in sentences] if self.keep_tags else None
+        for sentence in sentences:
+            sentence.is_retagged = not self.keep_tags
         if self.confidence:
             found = self.tagger.annotate(words, known=known, lexicon=self.lexicon)
             for sentence, marks in zip(sentences, zip(*found, strict=True), strict=True):

@@ -37,7 +37,7 @@ def _checked(
             known = [sentence.tags for sentence in given] if reader.keep_tags else None
             parses = grammar.check(tagger, [sentence.words for sentence in given], known, tries)
             for sentence, parse in zip(given, parses, strict=True):
-                result = replace(sentence, tags=parse.tags, heads=None, relations=None)
+                result = replace(sentence, layers={"upos": parse.tags}, tag_layer="upos")
                 if parse.tree is None and isinstance(tagger, DependencyParser):
                     tagger.add_syntax([result], known and [sentence.tags])
                 yield result, parse
@@ -50,7 +50,7 @@ def _as_text(sentence: Sentence, parse: Parse, number: int) -> str:
         note = f"# {place}: it fits with {_other_tags(parse, parse.retagged)}\n" if parse.retagged else ""
         return f"{note}{bracketed(parse.tree)}\n"
     if sentence.heads:
-        return f"# {place}: {parse.problem}\n{conllu.write(sentence, number, None, 'conllu')}"
+        return f"# {place}: {parse.problem}\n{conllu.write(sentence, str(number), 'conllu')}"
     return f"# {place}: {parse.problem}\n# text = {' '.join(' '.join(parse.words).split())}\n"
 
 

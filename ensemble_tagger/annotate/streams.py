@@ -26,6 +26,7 @@ from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.progress import track
 
 _UNTAGGED_FORMATS = (*RAW_FORMATS, "tokens")
+_TABLES = ("csv", "xlsx")
 _HOLD_CONFIDENCE = ("conllu", "tsv", "columns", "csv", "xlsx", "jsonl")
 
 
@@ -140,7 +141,8 @@ class FileTagger:
                     format = self._output_format(batch, name)
                     if format == "xlsx" and _is_terminal(stream):
                         raise ConfigError("a workbook cannot be shown on a terminal; give --output")
-                    writer = stack.enter_context(SentenceWriter(stream, format, self.column))
+                    keep_layout = len(inputs) < 2 or format not in _TABLES  # whose headers may differ
+                    writer = stack.enter_context(SentenceWriter(stream, format, self.column, keep_layout))
                 if writer:
                     writer.write(batch.sentences)
             if writer is None and (format_name(self.to) if self.to else format_for_path(name)) == "xlsx":

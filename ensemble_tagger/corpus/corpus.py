@@ -1,55 +1,92 @@
 """Sentences in memory."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
+from ensemble_tagger.corpus.layers import (
+    POS_LAYERS,
+    TAG,
+    TAG_WITH_FEATURES,
+    proper_layer,
+    spelled_as_in,
+)
 from ensemble_tagger.corpus.sentence import Origin, Sentence
 from ensemble_tagger.errors import DataError
 
+Rows = list[list[Any]]  # of str or None; Any lets a list[list[str]] in, as lists are invariant
 
-@dataclass(repr=False, eq=False)
+
+@dataclass(repr=False, eq=False, init=False)
 class Corpus:
-    """Parallel lists with one entry per sentence. A word without a tag has the tag None.
+    """Sentences of `words`, and `layers` by name that give each word a value, or None.
 
-    `chunks` (BIO labels), `heads` (counted from 1; the root's is 0) and `relations` are None unless the
-    corpus has them. A sentence that lacks them, in a corpus that has them, holds an empty list.
+    `tags` is the layer named `tag_layer`: the one that a tagger learns and is scored on. `chunks`, `heads`
+    and `relations` show the layers of syntax: None where the corpus has none, and an empty list for a
+    sentence that lacks them.
 
-    >>> corpus = Corpus([["Dogs", "bark"], ["Hello"]], [["NOUN", "VERB"], [None]])
-    >>> corpus[:1] + corpus[[1]] == corpus
-    True
+    >>> corpus = Corpus([["Dogs", "bark"]], [["NOUN", "VERB"]], layers={"lemma": [["dog", None]]})
+    >>> corpus[:1] + corpus[[]] == corpus, list(corpus.layers)
+    (True, ['lemma', 'tag'])
     """
 
     words: list[list[str]]
-    tags: list[list[Any]]  # str or None; Any lets a list[list[str]] in, as lists are invariant
-    chunks: list[list[str]] | None = None
-    heads: list[list[int]] | None = None
-    relations: list[list[str]] | None = None
-    origins: Sequence[Origin | None] | None = None
+    layers: dict[str, Rows]
+    tag_layer: str
+    origins: Sequence[Origin | None] | None
+    comments: Sequence[Sequence[str]] | None
 
-    def __post_init__(self) -> None:
-        for name, layer in self._layers().items():
-            if layer is not None and len(layer) != len(self.words):
-                raise DataError(f"there are {len(self.words)} sentences, but {name} for {len(layer)}")
-        for number, (words, tags) in enumerate(zip(self.words, self.tags, strict=True), 1):
-            if len(words) != len(tags):
-                raise DataError(f"sentence {number} has {len(words)} words, but {len(tags)} tags")
+    def __init__(
+        self,
+        words: list[list[str]],
+        tags: Rows | None = None,
+        chunks: list[list[str]] | None = None,
+        heads: list[list[int]] | None = None,
+        relations: list[list[str]] | None = None,
+        origins: Sequence[Origin | None] | None = None,
+        *,
+        layers: Mapping[str, Rows] | None = None,
+        tag_layer: str = TAG,
+        comments: Sequence[Sequence[str]] | None = None,
+    ) -> None:
+        self.words, self.layers, self.tag_layer = words, dict(layers or {}), tag_layer
+        self.origins, self.comments = origins, comments
+        if tags is not None or tag_layer not in self.layers:
+            self.tags = [[None] * len(sentence) for sentence in words] if tags is None else tags
+        for name, rows in (("chunk", chunks), ("head", heads), ("deprel", relations)):
+            if rows is not None:
+                padded = zip(rows, chain(words, [[]] * len(rows)), strict=False)
+                self.layers[name] = [list(map(str, row)) or [None] * len(each) for row, each in padded]
+        lengths = list(map(len, words))
+        for name, layer in self.layers.items():
+            what = "tags" if name == tag_layer else f"values of {name}"
+            if len(layer) != len(words):
+                raise DataError(f"there are {len(words)} sentences, but {what} for {len(layer)}")
+            if list(map(len, layer)) != lengths:
+                at = next(at for at, row in enumerate(layer) if len(row) != lengths[at])
+                raise DataError(f"sentence {at + 1} has {lengths[at]} words, but {len(layer[at])} {what}")
 
     @classmethod
     def from_sentences(cls, sentences: Iterable[Sentence]) -> "Corpus":
         kept = list(sentences)
-
-        def optional(name: str) -> Any:
-            layer = [getattr(sentence, name) or [] for sentence in kept]
-            return layer if any(layer) else None
-
+        # Files may name their tags differently, and still be one corpus.
+        named = {sentence.tag_layer for sentence in kept} - {TAG}
+        tag_layer = named.pop() if len(named) == 1 else TAG
+        names = dict.fromkeys(chain.from_iterable(sentence.layers for sentence in kept))
+        layers: dict[str, Rows] = {
+            name: [list(sentence.layers.get(name) or [None] * len(sentence.words)) for sentence in kept]
+            for name in names
+            if name != tag_layer
+            and (name != TAG or any(each.tag_layer != TAG in each.layers for each in kept))
+        }
         return cls(
             [sentence.words for sentence in kept],
-            [list(sentence.tags) for sentence in kept],
-            optional("chunks"),
-            optional("heads"),
-            optional("relations"),
-            [sentence.origin for sentence in kept],
+            layers={tag_layer: [list(sentence.tags) for sentence in kept]}
+            | {name: rows for name, rows in layers.items() if any(map(any, rows))},
+            tag_layer=tag_layer,
+            origins=[sentence.origin for sentence in kept],
+            comments=[sentence.comments for sentence in kept],
         )
 
     @classmethod
@@ -61,15 +98,64 @@ class Corpus:
         )
 
     def sentences(self) -> Iterator[Sentence]:
-        for index, (words, tags) in enumerate(zip(self.words, self.tags, strict=True)):
+        for index, words in enumerate(self.words):
             yield Sentence(
                 words,
-                tags,
-                chunks=(self.chunks and self.chunks[index]) or None,
-                heads=(self.heads and self.heads[index]) or None,
-                relations=(self.relations and self.relations[index]) or None,
+                layers={name: rows[index] for name, rows in self.layers.items()},
+                tag_layer=self.tag_layer,
+                comments=self.comments[index] if self.comments else (),
                 origin=self.origins[index] if self.origins else None,
             )
+
+    @property
+    def tags(self) -> Rows:
+        return self.layers[self.tag_layer]
+
+    @tags.setter
+    def tags(self, tags: Rows) -> None:
+        self.layers[self.tag_layer] = tags
+
+    @property
+    def chunks(self) -> list[list[str]] | None:
+        return self._shown("chunks")
+
+    @property
+    def heads(self) -> list[list[int]] | None:
+        return self._shown("heads")
+
+    @property
+    def relations(self) -> list[list[str]] | None:
+        return self._shown("relations")
+
+    def _shown(self, view: str) -> Rows | None:
+        rows = [getattr(sentence, view) or [] for sentence in self.sentences()]
+        return rows if any(rows) else None
+
+    def layer(self, name: str) -> Rows | None:
+        """The layer that a name means here, if any word has a value in it.
+
+        Case is free; `tag` means the corpus's parts of speech, and unnamed ones answer to their proper name.
+        """
+        rows = self.layers.get(spelled_as_in(self.layers, name))
+        if rows is None and name == TAG:
+            rows = self.tags if self.tag_layer in POS_LAYERS else None
+        elif rows is None and TAG in self.layers and name in POS_LAYERS:
+            is_meant = name == proper_layer(chain.from_iterable(self.layers[TAG]), self.layers)
+            rows = self.layers[TAG] if is_meant else None
+        elif rows is None and TAG_WITH_FEATURES in (name, *self.layers):
+            rows = [list(each.layer(name) or [None] * len(each.words)) for each in self.sentences()]
+        return rows if rows and any(map(any, rows)) else None
+
+    def choosing(self, name: str) -> "Corpus":
+        """The same corpus with another layer as its tags; they are None if it has no such layer."""
+        return Corpus(
+            self.words,
+            self.layer(name),
+            layers=self.layers,
+            tag_layer=name,
+            origins=self.origins,
+            comments=self.comments,
+        )
 
     def place(self, sentence: int, word: int = 0) -> str:
         """`file:line` of a word, or its sentence's number if it was not read from a file."""
@@ -79,9 +165,6 @@ class Corpus:
     @property
     def token_count(self) -> int:
         return sum(map(len, self.words))
-
-    def _layers(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def __len__(self) -> int:
         return len(self.words)
@@ -96,21 +179,29 @@ class Corpus:
                 "a corpus takes a slice or a list of indices; one sentence is corpus.words[index]"
             )
         indices = range(len(self))[chosen] if isinstance(chosen, slice) else list(chosen)
-        layers: dict[str, Any] = {
-            name: [layer[index] for index in indices]
-            for name, layer in self._layers().items()
-            if layer is not None
-        }
-        return Corpus(**layers)
+
+        def cut(rows: Any) -> Any:
+            return rows and [rows[index] for index in indices]
+
+        return Corpus(
+            cut(self.words),
+            layers={name: cut(rows) for name, rows in self.layers.items()},
+            tag_layer=self.tag_layer,
+            origins=cut(self.origins),
+            comments=cut(self.comments),
+        )
 
     def __add__(self, other: "Corpus") -> "Corpus":
         return Corpus.from_sentences([*self.sentences(), *other.sentences()])
 
     def __eq__(self, other: object) -> bool:
-        """Equal words and annotations, wherever they were read."""
+        """Equal words and annotations, wherever they were read and whatever their tags are called."""
         if not isinstance(other, Corpus):
             return NotImplemented
-        return self._layers() | {"origins": None} == other._layers() | {"origins": None}
+        return (self.words, self.tags, self._others()) == (other.words, other.tags, other._others())
+
+    def _others(self) -> dict[str, Rows]:
+        return {name: rows for name, rows in self.layers.items() if rows != self.tags and any(map(any, rows))}
 
     def __repr__(self) -> str:
         return f"<Corpus of {len(self):,} sentences, {self.token_count:,} tokens>"

@@ -19,6 +19,7 @@ _GITHUB = "https://raw.githubusercontent.com"
 # NLTK's data has no releases to pin, so only the checksum pins these.
 _NLTK = "nltk/nltk_data/gh-pages/packages/corpora"
 _MASAKHANE = "masakhane-io/masakhane-pos/a42273eb27d37f3dedfc3914bfccb88199e10454/data"
+_MASAKHANER = "masakhane-io/masakhane-ner/ba5843cd08aa491d5f96a5e809e71eb9ec461391/data"
 _UD = "UniversalDependencies/UD_"
 
 
@@ -79,6 +80,7 @@ _TREEBANKS = {
 DATASETS = {name: _Published(_UD + commit, name + "-ud-{}.conllu") for name, commit in _TREEBANKS.items()} | {
     "yor_masakha": _Published(f"{_MASAKHANE}/yor", "{}.txt"),
     "swa_masakha": _Published(f"{_MASAKHANE}/swa", "{}.txt"),
+    **{f"{code}_ner": _Published(f"{_MASAKHANER}/{code}", "{}.txt") for code in ("swa", "wol", "yor")},
     "as_aspos": _Published("anononymus/AsPoS/8b3de4b51eb35c86fc3bd605e2d20cce8b64ed0f", "{}.txt"),
     "pa_puntb": _Published(
         _UD + "Punjabi-PunTB/9277a3bda2a7aa569f0342717f641b5a34377451",
@@ -121,7 +123,7 @@ def dataset_paths(name: str) -> dict[str, Path]:
         for corpus, path in zip(
             published.split(_fetch(name, published.download)), paths.values(), strict=True
         ):
-            write_corpus(corpus, path, "columns")
+            write_corpus(Corpus(corpus.words, corpus.tags, corpus.chunks), path, "columns")
     return paths
 
 

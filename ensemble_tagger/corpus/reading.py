@@ -213,7 +213,7 @@ def read_corpus(
     tags: set[str | None] = set()
     for index, sentence_tags in enumerate(corpus.tags):
         tags.update(sentence_tags)
-        if len(tags) - (None in tags) > limits.MAX_TAGS:
+        if len(tags) - (None in tags) > limits.MAX_TAGS and (column or corpus.tag_layer != "lemma"):
             examples = ", ".join(excerpt(tag) for tag in sentence_tags[:3] if tag)
             raise DataError(
                 f"{corpus.place(index)}: by here there are more than {limits.MAX_TAGS:,} different tags, the "

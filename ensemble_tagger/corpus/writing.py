@@ -3,8 +3,10 @@
 import gzip
 import io
 import os
-from collections.abc import Iterable
-from itertools import zip_longest
+import warnings
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
+from itertools import chain, zip_longest
 from typing import BinaryIO, Self
 
 from ensemble_tagger.corpus.corpus import Corpus
@@ -12,12 +14,16 @@ from ensemble_tagger.corpus.flaws import Flaws
 from ensemble_tagger.corpus.formats import workbook
 from ensemble_tagger.corpus.formats.catalogue import FORMATS, QUOTED_FORMATS, format_for_path, format_name
 from ensemble_tagger.corpus.formats.cells import TagTrimmer, cannot_hold
+from ensemble_tagger.corpus.formats.conllu import layer_named
+from ensemble_tagger.corpus.layers import CONLL_LAYERS, STANDARD_LAYERS, TAG, TAG_WITH_FEATURES, proper_layer
 from ensemble_tagger.corpus.reading import SentenceReader
 from ensemble_tagger.corpus.sentence import Sentence
-from ensemble_tagger.errors import ConfigError, DataError
+from ensemble_tagger.errors import ConfigError, DataError, DataWarning
 from ensemble_tagger.files import FileOrStream, atomic_write, name_of
 
 _CONLL = ("conllu", "conllx")
+_NAMING = (*_CONLL, "csv", "xlsx", "jsonl")  # formats whose columns have names
+_ADDING_COLUMNS = ("tsv", "columns")  # to the lines that they have read
 
 
 class SentenceWriter:
@@ -25,6 +31,7 @@ class SentenceWriter:
 
     A sentence that was read in this format is written back into its own lines if `keep_layout`, so that
     only its annotations change. `column` says where the tags of other sentences go in CoNLL-U and CoNLL-X.
+    Layers that the format has no room for are named in a warning at the end.
     """
 
     def __init__(
@@ -32,15 +39,31 @@ class SentenceWriter:
     ) -> None:
         self.format = format_name(format)
         self._stream = stream
-        self._column = column
+        self._column = column and self.format in _CONLL and layer_named(column)
         self._keep_layout = keep_layout
         self._count = 0
+        self._ids: set[str] = set()
         self._trim = TagTrimmer()
+        self._first: tuple[Hashable, str] | None = (
+            None  # the order of the first lines' columns, and their file
+        )
+        self._tag_names: dict[str, str] = {}
+        self._layers: list[str] = []  # a table's columns
+        self._lost: dict[str, None] = {}
         self._open_end = ""  # what must close the last sentence, if its file stopped short and more follow
         self._workbook: list[str] = []
 
     def write(self, sentences: Iterable[Sentence]) -> None:
         """Write the sentences and flush, or write none of them if one cannot be held."""
+        sentences = list(sentences)
+        for layer in {
+            sentence.tag_layer for sentence in sentences if sentence.words
+        } - self._tag_names.keys():
+            self._tag_names[layer] = self._name_for(layer, sentences)
+        if FORMATS[self.format].header and not self._layers:
+            renamed = [self._renamed(sentence) for sentence in sentences if sentence.words]
+            filled = (name for each in renamed for name, values in each.layers.items() if any(values))
+            self._layers = list(dict.fromkeys([*(each.tag_layer for each in renamed[:1]), *filled]))
         text = "".join(map(self._render, sentences))
         if self.format == "xlsx":
             self._workbook.append(text)
@@ -51,22 +74,81 @@ class SentenceWriter:
             raise DataError(f"{error.object[error.start]!r} is half a surrogate pair, not text") from error
         self._stream.flush()
 
+    def _name_for(self, layer: str, sentences: list[Sentence]) -> str:
+        """What this format calls the tags of a layer: CoNLL needs their name, and others call them `tag`."""
+        chosen = [sentence for sentence in sentences if sentence.tag_layer == layer]
+        taken = {name for each in chosen for name, values in each.layers.items() if any(values)} - {layer}
+        proper = proper_layer(chain.from_iterable(sentence.tags for sentence in chosen), taken)
+        if self.format in _CONLL:
+            is_unnamed = layer == TAG and (self.format == "conllu" or proper == TAG_WITH_FEATURES)
+            return self._column or (proper if is_unnamed else layer)
+        is_alone = taken.isdisjoint((*STANDARD_LAYERS, *CONLL_LAYERS)) and layer not in STANDARD_LAYERS
+        return TAG if TAG not in taken and (layer == proper or is_alone) else layer
+
+    def _renamed(self, sentence: Sentence) -> Sentence:
+        name = self._tag_names[sentence.tag_layer]
+        if name == sentence.tag_layer:
+            return sentence
+        others = {key: values for key, values in sentence.layers.items() if key != sentence.tag_layer}
+        return replace(sentence, layers={**others, name: sentence.tags}, tag_layer=name)
+
+    def _compose(self, sentence: Sentence) -> str:
+        format = FORMATS[self.format]
+        if self.format in _NAMING:
+            sentence = self._renamed(sentence)
+        if format.header:
+            if self._layers[0] not in sentence.layers:  # files that name their tags differently
+                sentence = replace(sentence, layers={**sentence.layers, self._layers[0]: sentence.tags})
+            self._note_losses(sentence, self._layers.__contains__)
+            blank = [None] * len(sentence.words)
+            layers = {name: sentence.layers.get(name, blank) for name in self._layers}
+            sentence = replace(sentence, layers=layers, tag_layer=self._layers[0])
+        else:
+            self._note_losses(sentence, lambda layer: format.holds(layer, self.format))
+        id = sentence.id or str(self._count)
+        while id in self._ids:  # two files may well number their sentences alike
+            id = f"{id}-{self._count}"
+        if sentence.id:
+            self._ids.add(id)
+        header = format.header(sentence, self.format) if format.header and self._count == 1 else ""
+        return header + format.write(sentence, id, self.format)
+
+    def _note_losses(self, sentence: Sentence, is_held: Callable[[str], bool]) -> None:
+        for name, values in sentence.layers.items():
+            if name != sentence.tag_layer and name not in self._lost and not is_held(name) and any(values):
+                self._lost[name] = None
+
+    def _rewrites(self, sentence: Sentence) -> bool:
+        """Whether a sentence goes back into its own lines, which must fit those before them."""
+        origin = sentence.origin
+        is_own = bool(self._keep_layout and origin and origin.rewrite and origin.format == self.format)
+        columns = origin.columns if origin and is_own else None
+        self._first = self._first or (columns, origin.file if origin else "the first sentence")
+        if columns != self._first[0] and self._first[0] is not None:
+            raise DataError(
+                f"{origin.file if origin else 'a later sentence'} has other columns than {self._first[1]}, "
+                "so they cannot share a file. Give --out-dir, or --to another format"
+            )
+        return is_own and columns == self._first[0]
+
     def _render(self, sentence: Sentence) -> str:
-        format, origin = FORMATS[self.format], sentence.origin
+        origin = sentence.origin
         self._count += bool(sentence.words)
         if self.format not in QUOTED_FORMATS and (trimmed := self._trim(sentence.tags)) is not sentence.tags:
             for tag, read_back in zip(sentence.tags, trimmed, strict=True):
                 if tag and tag != read_back:
                     raise cannot_hold(sentence, tag, "spaces and unseen marks round a tag are padding")
         is_closed = False
-        if self._keep_layout and origin and origin.rewrite and origin.format == self.format:
+        if self._rewrites(sentence) and origin and origin.rewrite:
+            if self.format in _CONLL and sentence.tag_layer == TAG:
+                sentence = self._renamed(sentence)
+            if self.format not in _ADDING_COLUMNS:
+                self._note_losses(sentence, lambda layer: FORMATS[self.format].holds(layer, self.format))
             text, is_closed = origin.rewrite(sentence), origin.is_closed
         elif not sentence.words:
             return ""
         else:
-            text = format.write(sentence, self._count, self._column, self.format)
-            if format.header and self._count == 1:
-                text = format.header(sentence) + text
+            text = self._compose(sentence)
         before = self._open_end
         self._open_end = self._missing_end(text) if sentence.words and not is_closed else ""
         return before + text
@@ -85,6 +167,11 @@ class SentenceWriter:
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
         if error_type is None and self.format == "xlsx":
             workbook.write_from_csv("".join(self._workbook), self._stream)
+        if error_type is None and self._lost:
+            message = (
+                f"the {self.format} output has no room for {', '.join(self._lost)}; jsonl holds every layer"
+            )
+            warnings.warn(message, DataWarning, stacklevel=2)
 
 
 def write_corpus(
@@ -130,7 +217,7 @@ def _verify(sentences: list[Sentence], data: bytes, format: str) -> None:
     copies = (copy for copy in reader if copy.words)
     for sentence in sentences:
         copy = next(copies, Sentence([], []))
-        tags = sentence.tags if format == "tokens" else copy.tags
+        tags = sentence.tags if format == "tokens" or sentence.tags in copy.layers.values() else copy.tags
         if copy.words != sentence.words or list(tags) != list(sentence.tags):
             written = zip(sentence.words, sentence.tags, strict=True)
             pairs = zip_longest(written, zip(copy.words, tags, strict=False))

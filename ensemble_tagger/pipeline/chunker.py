@@ -95,7 +95,7 @@ def chunk_labels(corpus: Corpus, ends: bool = False) -> list[list[str]]:
     labels = []
     for index, row in enumerate(corpus.chunks or ()):
         try:
-            labels.append(relabelled(row, ends))
+            labels.append(relabelled(row, "bioes" if ends else "bio"))
         except DataError as error:
             raise DataError(f"{corpus.place(index)}: {error}") from None
     return labels

@@ -65,9 +65,6 @@ class Pipeline(Wrapper):
         found = [index for index, row in enumerate(getattr(corpus, cls.layer, None) or ()) if row]
         if not found:
             raise DataError(f"this needs a corpus with {cls.layer}, given whole: {cls.source_hint}")
-        for index in found:
-            if len(getattr(corpus, cls.layer)[index]) != len(corpus.words[index]):
-                raise DataError(f"{corpus.place(index)}: there are not as many {cls.layer} as words")
         return found
 
     def training_set(self, words: Any, tags: Any = None, *, dev: Any = None, raw: Any = None) -> Treebank:

@@ -120,7 +120,8 @@ def test_tagging_conllu_changes_one_column_and_udtools_agrees(corpora, needs, na
 def test_chunks_survive_conversion(corpora, tmp_path, format):
     corpus = et.read_corpus(corpora / "raw/iiit_hcu_inter_chunk_utf.ssf")[:200]
     et.write_corpus(corpus, tmp_path / "copy", format)
-    assert et.read_corpus(tmp_path / "copy") == corpus
+    copy = et.read_corpus(tmp_path / "copy")
+    assert (copy.words, copy.tags, copy.chunks) == (corpus.words, corpus.tags, corpus.chunks)
 
 
 @pytest.mark.parametrize("format", ["slash", "underscore", "backslash", "pipe", "tsv", "conllx", "nltk"])

@@ -70,18 +70,19 @@ def test_marks_do_not_stop_a_file_being_read(format):
 
 @pytest.mark.parametrize("format", ["conllu", "tsv", "ssf", "csv", "xlsx", "jsonl"])
 def test_chunks_are_added_to_a_file_that_had_none(saved, format):
-    plain = saved(written([Sentence(["a", "b"], ["X", "Y"])] * 2, format))
+    plain = saved(written([Sentence(["a", "b"], ["X", "NOUN"])] * 2, format))
     copy = et.read_corpus(io.BytesIO(written(tagged(plain, chunks="B-NP"), format)))
     assert copy == et.Corpus([["a", "b"]] * 2, [["NEW"] * 2] * 2, [["B-NP"] * 2] * 2)
 
 
 def test_conllu_from_raw_text():
     words = WrittenWords(["de", "el", "!"], multiword=[(0, 2, "del")], glued=[1])
-    assert written([Sentence(words, [*"XYZ"])], "conllu").decode() == (
+    assert written([Sentence(words, ["ADP", "DET", "X"])], "conllu").decode() == (
         "# sent_id = 1\n# text = del!\n"
         + WORD.format("1-2", "del", "_", "_", "SpaceAfter=No")
         + "".join(
-            WORD.format(n, word, tag, "_", "_") for n, word, tag in zip("123", words, "XYZ", strict=True)
+            WORD.format(n, word, tag, "_", "_")
+            for n, word, tag in zip("123", words, ["ADP", "DET", "X"], strict=True)
         )
         + "\n"
     )

@@ -27,7 +27,7 @@ def is_valid_bio(labels):
 def test_spans_are_those_of_seqeval(needs, labels):
     entities = needs("seqeval.metrics.sequence_labeling").get_entities(labels)
     assert spans(labels) == [(kind, start, last + 1) for kind, start, last in entities]
-    assert spans(relabelled(labels)) == spans(relabelled(labels, ends=True)) == spans(labels)
+    assert spans(relabelled(labels)) == spans(relabelled(labels, "bioes")) == spans(labels)
     assert is_valid_bio(relabelled(labels))
 
 
@@ -132,7 +132,7 @@ def test_mistakes_are_named(chunker, chunked, sample_train):
         et.Chunker().fit(sample_train)
     with pytest.raises(et.DataError, match="needs a corpus with chunks"):
         et.evaluate(chunker, sample_train)
-    with pytest.raises(et.DataError, match="sentence 1: 'NP' is no chunk label"):
+    with pytest.raises(et.DataError, match="sentence 1: 'NP' is no label of a span"):
         et.Chunker(pos="hmm").fit(et.Corpus([["a"]], [["X"]], [["NP"]]))
     with pytest.raises(et.DataError, match="cannot be a member"):
         et.VotingTagger(["chunker"]).fit(chunked)

@@ -1,5 +1,4 @@
 import io
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -99,7 +98,8 @@ def test_a_run_takes_a_plain_tagger_for_the_tags(sample, tmp_path):
 
 @pytest.mark.parametrize("head", [-1, 1, 99])
 def test_an_impossible_head_is_refused_with_its_line(head, treebank):
-    broken = replace(treebank, heads=[[head, *treebank.heads[0][1:]], *treebank.heads[1:]])
+    broken = treebank.choosing("upos")
+    broken.layers["head"] = [[str(head), *treebank.layers["head"][0][1:]], *treebank.layers["head"][1:]]
     with pytest.raises(et.DataError, match=r"trees\.conllu:2: the head"):
         et.DependencyParser(pos="hmm").fit(broken)
 

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from ensemble_tagger.corpus.detect import shapes
 from ensemble_tagger.corpus.detect.boundaries import Boundaries, Row
+from ensemble_tagger.corpus.detect.names import Column, Named, name_columns
 from ensemble_tagger.corpus.detect.roles import Roles, roles_by_cells, roles_by_heading
 from ensemble_tagger.corpus.detect.shapes import is_mostly
+from ensemble_tagger.corpus.layers import TAG, spelled_as_in
 from ensemble_tagger.corpus.source import Source
 from ensemble_tagger.errors import ConfigError, DataError
 
@@ -32,10 +34,7 @@ class Layout:
     others: Roles = field(default_factory=dict)
     tags_seen: frozenset[str] = frozenset()
     header: str | None = None
-
-    @property
-    def chunk(self) -> int | None:
-        return self.others.get("chunk")
+    named: Named[int] = field(default_factory=lambda: Named({}, TAG, {}))
 
     def split(self, line: str) -> list[str]:
         if self.tabs:
@@ -116,14 +115,28 @@ def find_layout(source: Source, sample: Sample) -> Layout:
         if {"word", "tag"} <= headed.keys() and len(first) == sample.width:
             roles, header = roles | headed, sample.lines[0]
     word, tag = roles.pop("word"), roles.pop("tag")
-    if source.column is not None:
-        tag = _chosen_column(source, sample.width, roles.get("chunk"))
-        word = 1 if tag == word == 0 else word
-    elif sample.tabs and sample.width == 2 and _is_reversed(*columns):
+    if source.column is None and sample.tabs and sample.width == 2 and _is_reversed(*columns):
         raise DataError(f"{source.name}: the tags seem to come before the words; if so, give --column 1")
+    others = {role: index for role, index in roles.items() if role in ("sentence", "position")}
+    headings = header.split() if header else [""] * max(sample.width, 2)
+
+    def name(is_chosen: bool) -> Named[int]:
+        layers = {
+            index: Column(heading, str(index + 1), columns[index] if index < len(columns) else ())
+            for index, heading in enumerate(headings)
+            if index == tag or index not in (word, *others.values())
+        }
+        return name_columns(layers, columns[word], tag, is_chosen)
+
+    named = name(is_chosen=False)
+    if source.column is not None:
+        tag = _chosen_column(source, sample.width, named)
+        word = 1 if tag == word == 0 else word
+        others = {role: index for role, index in others.items() if index != tag}
+        named = name(is_chosen=True)
+    tag = named.columns[named.tag_layer]
     seen = frozenset(columns[tag]) if tag < len(columns) else frozenset()
-    others = {role: index for role, index in roles.items() if index != tag}
-    return Layout(sample.tabs, sample.width, word, tag, others, seen, header)
+    return Layout(sample.tabs, sample.width, word, tag, others, seen, header, named)
 
 
 def find_boundaries(source: Source, layout: Layout) -> Boundaries:
@@ -140,11 +153,13 @@ def _is_reversed(first: list[str], second: list[str]) -> bool:
     )
 
 
-def _chosen_column(source: Source, width: int, chunk: int | None) -> int:
-    choices = {str(index + 1): index for index in range(width)} | ({"chunk": chunk} if chunk else {})
-    if source.column not in choices:
+def _chosen_column(source: Source, width: int, named: Named[int]) -> int:
+    choices = named.columns | {str(index + 1): index for index in range(width)}
+    if "chunk" not in choices and "ner" in choices:
+        choices["chunk"] = choices["ner"]
+    if (name := spelled_as_in(choices, source.column or "")) not in choices:
         raise ConfigError(
             f"{source.name} has no column {source.column!r}: its columns have no names, "
             f"so give a number from 1 to {width}"
         )
-    return choices[source.column]
+    return choices[name]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ensemble_tagger import limits
-from ensemble_tagger.corpus.detect.shapes import is_chunk_column, is_mostly, is_tag_column
+from ensemble_tagger.corpus.detect.shapes import is_mostly, is_span_column, is_tag_column
 
 Roles = dict[str, int]
 
@@ -12,13 +12,23 @@ Roles = dict[str, int]
 _HEADINGS = {
     "word": ("word", "token", "form", "wordform", "words", "tokens", "text"),
     "tag": ("tag", "pos", "postag", "upos", "xpos", "partofspeech", "tags", "postags", "label", "category"),
+    "layer": (
+        "lemma",
+        "feats",
+        "ner",
+        "nertag",
+        "nertags",
+        "entity",
+        "chunk",
+        "chunktag",
+        "chunks",
+        "bio",
+        "iob",
+    ),
     "sentence": (
         *("sentenceid", "sentid", "sentenceno", "sentencenumber", "sentencenum", "sentno", "sentenceindex"),
         *("sentence", "sent", "sid"),
     ),
-    "chunk": ("chunk", "chunktag", "chunks", "bio", "iob"),
-    "confidence": ("confidence",),
-    "unknown": ("unknown",),
 }
 
 
@@ -57,9 +67,10 @@ def roles_by_cells(columns: Sequence[Sequence[str]]) -> Roles:
             break
         word = index + 1
     later = range(word + 1, len(columns))
-    chunks = [index for index in later[1:] if is_chunk_column(columns[index])][:1]
-    tags = (index for index in later if index not in chunks and is_tag_column(columns[index], columns[word]))
-    return roles | {"word": word, "tag": next(tags, word + 1)} | ({"chunk": chunks[0]} if chunks else {})
+    tags = [index for index in later if is_tag_column(columns[index], columns[word])]
+    plain = [index for index in tags if not is_span_column(columns[index])]
+    is_next_plain = len(later) > 1 and not is_span_column(columns[word + 1])
+    return roles | {"word": word, "tag": next(iter(plain or [word + 1] * is_next_plain or tags), word + 1)}
 
 
 def _counts_words(cells: Sequence[str]) -> bool:

@@ -1,10 +1,11 @@
-"""What tags, chunk labels and sentence ends look like."""
+"""What tags, labels of spans and sentence ends look like."""
 
 import re
 from collections.abc import Iterable, Sequence
 
 import regex
 
+from ensemble_tagger.corpus.spans import is_span_label
 from ensemble_tagger.language.segment.sentences import is_terminator
 
 # Parts of expressions: the markup round sentences, and what editors and keyboards leave unseen.
@@ -15,7 +16,6 @@ INVISIBLE = r"\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
 
 _UNSEEN = rf"[\xa0{INVISIBLE}]*+"
 _CAPITALS = re.compile(_UNSEEN + r"(?=[^A-Z]*[A-Z])[!-`{-~]{1,20}(?:\|\S+)?" + _UNSEEN)
-_CHUNK_LABEL = re.compile(r"O|[BIES]-\S+")
 _CLOSER = regex.compile(r"[\p{Pe}\p{Pf}\"']+")
 
 
@@ -33,8 +33,8 @@ def is_punctuation(text: str) -> bool:
     return not any(map(str.isalnum, text))
 
 
-def is_chunk_column(values: Sequence[str]) -> bool:
-    return is_mostly(map(_CHUNK_LABEL.fullmatch, values), 0.95)
+def is_span_column(values: Sequence[str]) -> bool:
+    return is_mostly((is_span_label(value) for value in values if value not in ("", "_")), 0.95)
 
 
 def is_tag_column(values: Sequence[str], words: Sequence[str]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ensemble_tagger.corpus.detect import shapes
 from ensemble_tagger.corpus.flaws import excerpt
-from ensemble_tagger.corpus.formats.cells import BREAKS_TOKEN, cells_from_tags, checked, tags_from_cells
+from ensemble_tagger.corpus.formats.cells import BREAKS_TOKEN, cells_from_tags, checked, values_from_cells
 from ensemble_tagger.corpus.sentence import Origin, Sentence
 from ensemble_tagger.corpus.source import Source
 from ensemble_tagger.corpus.spans import OUTSIDE, grouped
@@ -42,10 +42,15 @@ def read(source: Source, format: str) -> Iterator[Sentence]:
         if label != OUTSIDE:
             raise source.error(number, "a chunk is not closed: its ] must stand between spaces")
         origin = Origin(source.name, format, [number] * len(words))
-        yield Sentence(words, tags_from_cells(tags), chunks if "]" in line.split() else None, origin=origin)
+        layers = {"chunk": chunks} if "]" in line.split() else None
+        yield Sentence(words, values_from_cells(tags), layers=layers, origin=origin)
 
 
-def write(sentence: Sentence, number: int, column: str | None, format: str) -> str:
+def holds(layer: str, format: str) -> bool:
+    return layer == "chunk"
+
+
+def write(sentence: Sentence, id: str, format: str) -> str:
     words = checked(sentence, sentence.words, BREAKS_TOKEN)
     tags = cells_from_tags(sentence, _BREAKS_LABEL)
     items = []

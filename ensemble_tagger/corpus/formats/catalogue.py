@@ -12,28 +12,33 @@ from ensemble_tagger.files import FilePath
 
 
 class Format(NamedTuple):
-    """`read` takes the format's name too, and `write` the sentence's number, the tag column and the name."""
+    """Each function also takes the format's name; `write` takes the sentence's id before it.
+
+    `holds` says whether there is room for a layer beside the tags. With a `header`, every sentence must have
+    the layers of the first.
+    """
 
     suffix: str
     read: Callable[[Source, str], Iterator[Sentence]]
-    write: Callable[[Sentence, int, str | None, str], str]
-    header: Callable[[Sentence], str] | None = None
+    write: Callable[[Sentence, str, str], str]
+    holds: Callable[[str, str], bool] = lambda layer, format: False
+    header: Callable[[Sentence, str], str] | None = None
 
 
 FORMATS = {
-    "conllu": Format(".conllu", conllu.read, conllu.write),
-    "conllx": Format(".conll", conllu.read, conllu.write),
-    "tsv": Format(".tsv", columns.read, columns.write),
-    "columns": Format(".bio", columns.read, columns.write),
+    "conllu": Format(".conllu", conllu.read, conllu.write, conllu.holds),
+    "conllx": Format(".conll", conllu.read, conllu.write, conllu.holds),
+    "tsv": Format(".tsv", columns.read, columns.write, columns.holds),
+    "columns": Format(".bio", columns.read, columns.write, columns.holds),
     "slash": Format(".txt", inline.read, inline.write),
     "underscore": Format(".pos", inline.read, inline.write),
     "backslash": Format(".txt", inline.read, inline.write),
     "pipe": Format(".txt", inline.read, inline.write),
-    "ssf": Format(".ssf", ssf.read, ssf.write),
-    "brackets": Format(".chunks", brackets.read, brackets.write),
-    "csv": Format(".csv", table.read, table.write, table.header),
-    "xlsx": Format(".xlsx", table.read, table.write, table.header),
-    "jsonl": Format(".jsonl", jsonl.read, jsonl.write),
+    "ssf": Format(".ssf", ssf.read, ssf.write, ssf.holds),
+    "brackets": Format(".chunks", brackets.read, brackets.write, brackets.holds),
+    "csv": Format(".csv", table.read, table.write, lambda layer, format: True, table.header),
+    "xlsx": Format(".xlsx", table.read, table.write, lambda layer, format: True, table.header),
+    "jsonl": Format(".jsonl", jsonl.read, jsonl.write, jsonl.holds),
     "nltk": Format(".txt", pairs.read, pairs.write),
     "tokens": Format(".tok", tokens.read, tokens.write),
 }

@@ -1,12 +1,12 @@
-"""Words and tags to and from a file's cells, and what a format cannot hold."""
+"""Words and layers to and from a file's cells, and what a format cannot hold."""
 
 import re
-import sys
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from ensemble_tagger import limits
 from ensemble_tagger.corpus.detect.shapes import INVISIBLE
 from ensemble_tagger.corpus.flaws import excerpt
+from ensemble_tagger.corpus.layers import TAG_WITH_FEATURES, Values, split_features
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.errors import DataError
 
@@ -14,7 +14,7 @@ NO_VALUE = "_"
 BREAKS_CELL = re.compile(r"[\t\r\n\0]")
 BREAKS_TOKEN = re.compile(r"[\s\0\ufeff]")
 
-_NO_TAG = frozenset((NO_VALUE, ""))
+_NO_VALUES: dict[str, None] = dict.fromkeys([NO_VALUE, ""])
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _VISIBLE_STRETCH = re.compile(rf"[^\s{INVISIBLE}](?:.*[^\s{INVISIBLE}])?", re.DOTALL)
 # A spreadsheet would run these as formulas. Numbers and bare signs are harmless.
@@ -40,16 +40,28 @@ class TagTrimmer:
         return trimmed
 
 
-def tags_from_cells(cells: list[str]) -> Sequence[str | None]:
-    if _NO_TAG.isdisjoint(cells):
-        return list(map(sys.intern, cells))  # a million tags are then a few strings
-    return [None if cell in _NO_TAG else cell for cell in cells]
+def values_from_cells(cells: Sequence[str]) -> Values:
+    return list(map(_NO_VALUES.get, cells, cells))
 
 
 def cells_from_tags(sentence: Sentence, breaks: re.Pattern[str] = BREAKS_CELL) -> list[str]:
-    if NO_VALUE in sentence.tags:
+    return cells_from_values(sentence, sentence.tags, breaks, refuse_blank_mark=True)
+
+
+def cells_from_values(
+    sentence: Sentence, values: Values, breaks: re.Pattern[str] = BREAKS_CELL, refuse_blank_mark: bool = False
+) -> list[str]:
+    if refuse_blank_mark and NO_VALUE in values:
         raise cannot_hold(sentence, NO_VALUE, "that means no tag")
-    return checked(sentence, [NO_VALUE if tag is None else tag for tag in sentence.tags], breaks)
+    return checked(sentence, [NO_VALUE if value is None else value for value in values], breaks)
+
+
+def layers_for(sentence: Sentence, columns: Container[str]) -> dict[str, Values]:
+    """A sentence's layers, for a file that has these columns: it may keep tags and features apart."""
+    layers = dict(sentence.layers)
+    if TAG_WITH_FEATURES in layers and TAG_WITH_FEATURES not in columns and "upos" in columns:
+        layers |= split_features(layers.pop(TAG_WITH_FEATURES))
+    return layers
 
 
 def checked(sentence: Sentence, values: list[str], breaks: re.Pattern[str] = BREAKS_CELL) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import repeat
+from itertools import count, repeat
 from typing import NamedTuple
 
 from ensemble_tagger import limits
@@ -24,12 +24,15 @@ from ensemble_tagger.corpus.formats.cells import (
     NO_VALUE,
     cannot_hold,
     cells_from_tags,
+    cells_from_values,
     checked,
+    layers_for,
     split_line_end,
-    tags_from_cells,
+    values_from_cells,
 )
 from ensemble_tagger.corpus.formats.inline import SEPARATORS
-from ensemble_tagger.corpus.sentence import Origin, Sentence
+from ensemble_tagger.corpus.layers import SPAN_LAYERS
+from ensemble_tagger.corpus.sentence import Origin, Sentence, with_id
 from ensemble_tagger.corpus.source import Source
 
 
@@ -75,16 +78,24 @@ def recognise(source: Source, surely: bool) -> str | None:
 def read(source: Source, format: str) -> Iterator[Sentence]:
     layout = find_layout(source, take_sample(source))
     stride = max(layout.width, 2)
+    order = None if (layout.word, layout.tag) == (0, 1) else (layout.word, layout.tag)
     for first, lines, rows, cells, is_closed in _passages(source, layout):
         numbers = (
             range(first, first + len(rows)) if isinstance(rows, range) else [first + row for row in rows]
         )
+        rewrite = partial(_rewrite, layout, lines, rows)
         yield Sentence(
             cells[layout.word :: stride],
-            tags_from_cells(cells[layout.tag :: stride]),
-            [cell or "O" for cell in cells[layout.chunk :: stride]] if layout.chunk else None,
-            origin=Origin(source.name, format, numbers, partial(_rewrite, layout, lines, rows), is_closed),
+            layers={name: values_from_cells(cells[at::stride]) for name, at in layout.named.columns.items()},
+            tag_layer=layout.named.tag_layer,
+            comments=with_id(layout.row(cells[:stride]).sentence) if "sentence" in layout.others else (),
+            origin=Origin(source.name, format, numbers, rewrite, is_closed, order),
         )
+
+
+def holds(layer: str, format: str) -> bool:
+    """Without headings, only spans are told from the tags when the file is read."""
+    return format == "columns" and layer in SPAN_LAYERS
 
 
 def _passages(source: Source, layout: Layout) -> Iterator[_Passage]:
@@ -154,31 +165,39 @@ def _token_cells(source: Source, layout: Layout, number: int, line: str) -> list
 
 def _rewrite(layout: Layout, lines: list[str], rows: Sequence[int], sentence: Sentence) -> str:
     breaks = BREAKS_CELL if layout.tabs or layout.width == 1 else BREAKS_TOKEN
-    changes = {layout.tag: cells_from_tags(sentence, breaks)}
-    added = list(sentence.mark_columns().values())
-    if sentence.chunks and layout.chunk:
-        changes[layout.chunk] = checked(sentence, sentence.chunks, breaks)
-    elif sentence.chunks:
-        added.insert(0, checked(sentence, sentence.chunks, breaks))
-    changes |= dict(enumerate(added, max(layout.width, 2)))
     delimiter = "\t" if layout.tabs or layout.width == 1 else " "
+    named, new_column = layout.named, count(max(layout.width, 2))
+    layers = layers_for(sentence, named.columns)
+    changes = {
+        named.columns[name] if name in named.columns else next(new_column): cells_from_values(
+            sentence, values, breaks, values is sentence.tags
+        )
+        for name, values in layers.items()
+    }
+    marks = sentence.mark_columns()
+    changes |= {named.marks.get(name) or next(new_column): cells for name, cells in marks.items()}
+    stale = [at for name, at in named.marks.items() if sentence.is_retagged and name not in marks]
     lines = lines[:]
     for index, row in enumerate(rows):
         text, end = split_line_end(lines[row])
         cells = layout.cells(text)
-        if layout.tabs and cells == layout.split(text):
-            cells = text.split("\t")  # with their padding
-        cells += [NO_VALUE] * (max(changes) + 1 - len(cells))
-        for column, values in changes.items():
-            cells[column] = values[index]
-        lines[row] = delimiter.join(cells) + end
+        padded = text.split("\t") if layout.tabs and cells == layout.split(text) else cells[:]
+        cells += [""] * (max(changes) + 1 - len(cells))
+        new = {
+            at: values[index] for at, values in changes.items() if values[index] != (cells[at] or NO_VALUE)
+        }
+        if new or stale:
+            padded += [NO_VALUE] * (max(changes) + 1 - len(padded))
+            kept = (new.get(at, cell) for at, cell in enumerate(padded) if at not in stale)
+            lines[row] = delimiter.join(kept) + end
     return "".join(lines)
 
 
-def write(sentence: Sentence, number: int, column: str | None, format: str) -> str:
+def write(sentence: Sentence, id: str, format: str) -> str:
     columns = [checked(sentence, sentence.words), cells_from_tags(sentence)]
-    if sentence.chunks and format == "columns":
-        columns.append(checked(sentence, sentence.chunks))
+    for name in SPAN_LAYERS:
+        if name in sentence.layers and name != sentence.tag_layer and holds(name, format):
+            columns.append(cells_from_values(sentence, sentence.layers[name]))
     columns += sentence.mark_columns().values()
     text = "\n".join(map("\t".join, zip(*columns, strict=True))) + "\n\n"
     if DOCUMENT_START in text or "#" in text or " " in text:

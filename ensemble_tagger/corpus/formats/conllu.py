@@ -1,7 +1,6 @@
 """CoNLL-U and CoNLL-X."""
 
 import re
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress, count
@@ -9,26 +8,32 @@ from operator import not_
 
 from ensemble_tagger.corpus.detect.shapes import is_mostly
 from ensemble_tagger.corpus.flaws import excerpt
-from ensemble_tagger.corpus.formats.cells import NO_VALUE, cells_from_tags, checked, tags_from_cells
-from ensemble_tagger.corpus.sentence import Origin, Sentence
+from ensemble_tagger.corpus.formats import misc
+from ensemble_tagger.corpus.formats.cells import NO_VALUE, cells_from_values, checked, values_from_cells
+from ensemble_tagger.corpus.layers import (
+    CONLL_LAYERS,
+    TAG,
+    TAG_WITH_FEATURES,
+    Values,
+    proper_layer,
+    split_features,
+)
+from ensemble_tagger.corpus.sentence import ID_COMMENT, Origin, Sentence
 from ensemble_tagger.corpus.source import Source
 from ensemble_tagger.errors import ConfigError, unknown_name
+from ensemble_tagger.language.plugin.tagset import UPOS as UNIVERSAL_TAGS
 from ensemble_tagger.language.segment.written import WrittenWords
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 WIDTH = 10
-UPOS_AND_FEATS = -1
 
-_COLUMNS = {"upos": UPOS, "xpos": XPOS, "upos+feats": UPOS_AND_FEATS, "feats": FEATS, "lemma": LEMMA}
-_COLUMNS |= {"deprel": DEPREL, "cpostag": UPOS, "postag": XPOS}
-_COLUMNS |= {str(index + 1): index for index in range(LEMMA, MISC)}
-_UNIVERSAL_TAGS = {"ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON"}
-_UNIVERSAL_TAGS |= {"PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"}
+_COLUMNS = dict(zip(CONLL_LAYERS[:-1], count(LEMMA)))  # MISC is shared by several layers
+_LAYERS = {name: name for name in (*_COLUMNS, TAG_WITH_FEATURES, *misc.KEYS)}
+_LAYERS |= {"cpostag": "upos", "postag": "xpos", **{str(at + 1): name for name, at in _COLUMNS.items()}}
 _ID = re.compile(r"[0-9]{1,7}(?:[-.][0-9]{1,7})?")
 _IDS = re.compile(rf"{_ID.pattern}(?:\t{_ID.pattern})*+")
 _FIRST_IDS = [str(number) for number in range(1, 1000)]
-_HEADS = {str(number): number for number in range(1000)}
-_CHUNK = re.compile(r"(?:^|\|)Chunk=([^|\r\n]+)")
+_is_id_or_text = re.compile(r"(?:sent_id|text)\s*=").match
 
 
 def recognise(source: Source) -> str | None:
@@ -40,33 +45,42 @@ def recognise(source: Source) -> str | None:
         ".conllu" in source.name
         or len(rows) < len(source.head)
         or all(row[XPOS] == NO_VALUE for row in words)
-        or is_mostly(row[UPOS] in _UNIVERSAL_TAGS or row[UPOS] == NO_VALUE for row in words)
+        or is_mostly(row[UPOS] in UNIVERSAL_TAGS or row[UPOS] == NO_VALUE for row in words)
     )
     return "conllu" if universal else "conllx"
 
 
-def column_index(column: str | None, format: str) -> int:
-    if column is None:
-        return UPOS if format == "conllu" else XPOS
-    if column.lower() not in _COLUMNS:
-        raise ConfigError(unknown_name("CoNLL column", column, _COLUMNS))
-    return _COLUMNS[column.lower()]
+def layer_named(column: str) -> str:
+    if column.lower() not in _LAYERS:
+        raise ConfigError(unknown_name("CoNLL column", column, _LAYERS))
+    return _LAYERS[column.lower()]
 
 
-def _tag_column(source: Source, format: str) -> int:
-    column = column_index(source.column, format)
-    if source.column is not None or source.for_tagging:  # an empty column is then the one to fill
-        return column
+def holds(layer: str, format: str) -> bool:
+    is_universal = format == "conllu" and misc.holds(layer)
+    return is_universal or layer in (*CONLL_LAYERS[:-2], TAG_WITH_FEATURES)
 
-    def is_filled(index: int) -> bool:
-        rows = (line.split("\t") for line in source.sample if not line.startswith("#"))
-        return any(len(row) == WIDTH and row[index] not in (NO_VALUE, "") for row in rows)
 
-    return next(filter(is_filled, (column, UPOS, XPOS)), column)
+def _layout(source: Source, format: str) -> tuple[dict[str, int], str]:
+    """The columns to read, and the layer that holds the tags."""
+    lines = (line for line in source.sample if not line.startswith("#"))
+    rows = [row for line in lines if len(row := line.split("\t")) == WIDTH]
+    tags = {name: values_from_cells([row[_COLUMNS[name]] for row in rows]) for name in ("upos", "xpos")}
+    columns = dict(_COLUMNS)
+    if format == "conllx" and tags["upos"] == tags["xpos"] and proper_layer(tags["upos"]) == "xpos":
+        del columns["upos"]  # a corpus without coarse tags repeats its fine ones
+    if source.column is not None:
+        return _COLUMNS, layer_named(source.column)
+    usual = "upos" if format == "conllu" else "xpos"
+    if source.for_tagging:  # an empty column is then the one to fill
+        return columns, usual
+    filled = [name for name in (usual, *tags) if any(tags[name])]
+    filled += [name for name, key in misc.KEYS.items() if any(f"{key}=" in row[MISC] for row in rows[:1])]
+    return columns, next(iter(filled), usual)
 
 
 def read(source: Source, format: str) -> Iterator[Sentence]:
-    column = _tag_column(source, format)
+    columns, tag_layer = _layout(source, format)
     for first, lines in source.paragraphs():
         start, end = 0, len(lines) - lines[-1].isspace()
         while start < end and lines[start].startswith("#"):
@@ -85,22 +99,29 @@ def read(source: Source, format: str) -> Iterator[Sentence]:
             if "1" in (later_ids := cells[WIDTH::WIDTH]):
                 line = numbers[later_ids.index("1") + 1]
                 raise source.error(line, "a new sentence starts with no blank line before it")
-        misc = cells[MISC::WIDTH]
-        glued += [index for index, cell in enumerate(misc) if "SpaceAfter=No" in cell]
+        remarks = list(map(str.rstrip, cells[MISC::WIDTH]))
+        glued += [index for index, cell in enumerate(remarks) if misc.NO_SPACE in cell]
         glued.sort()
         words = WrittenWords(cells[FORM::WIDTH], multiword, glued)
         if not all(words):
             raise source.error(numbers[words.index("")], "the word's column is empty")
-        heads = _read_heads(cells[HEAD::WIDTH])
-        chunks = None
-        if "Chunk=" in "".join(misc):
-            chunks = [found[1] if found else "O" for found in map(_CHUNK.search, misc)]
-        relations = list(map(sys.intern, cells[DEPREL::WIDTH])) if heads else None
-        as_read = _Lines(lines, rows, column, words[:], heads and heads[:], relations and relations[:])
-        tags = tags_from_cells(_read_tag_cells(cells, column))
-        yield Sentence(
-            words, tags, chunks, heads, relations, origin=Origin(source.name, format, numbers, as_read)
+        layers = {
+            name: values_from_cells(column)
+            for name, index in columns.items()
+            if (column := cells[index::WIDTH]).count(NO_VALUE) < len(column)
+        }
+        sentence = Sentence(
+            words,
+            layers=layers | misc.read(remarks),
+            tag_layer="upos" if tag_layer == TAG_WITH_FEATURES else tag_layer,
+            comments=[line[1:].strip() for line in lines[:start]],
+            origin=Origin(source.name, format, numbers, _Lines(lines, rows)),
         )
+        if tag_layer == TAG_WITH_FEATURES:
+            sentence.layers[tag_layer], sentence.tag_layer = sentence.layer(tag_layer) or (), tag_layer
+            sentence.layers.pop("feats", None)
+            del sentence.layers["upos"]
+        yield sentence
 
 
 def _split_line_by_line(source: Source, first: int, lines: list[str]) -> tuple[list[int], list[str]]:
@@ -135,60 +156,18 @@ def _remove_non_words(
         start = len(kept) // WIDTH
         if high and start < (end := start + int(high) - int(low) + 1) <= len(word_rows):
             multiword.append((start, end, row[FORM]))
-            if "SpaceAfter=No" in row[MISC]:
+            if misc.NO_SPACE in row[MISC]:
                 glued.append(end - 1)
     cells[:after] = kept
     return word_rows, multiword, glued
 
 
-def _read_heads(cells: list[str]) -> list[int] | None:
-    try:
-        return list(map(_HEADS.__getitem__ if len(cells) < len(_HEADS) else int, cells)) or None
-    except (KeyError, ValueError):
-        return None
-
-
-def _read_tag_cells(cells: list[str], column: int) -> list[str]:
-    if column != UPOS_AND_FEATS:
-        return cells[column::WIDTH]
-    pairs = zip(cells[UPOS::WIDTH], cells[FEATS::WIDTH], strict=True)
-    return [upos if NO_VALUE in (upos, feats) else f"{upos}|{feats}" for upos, feats in pairs]
-
-
-def _tag_cells(sentence: Sentence, column: int) -> dict[int, list[str]]:
-    tags = cells_from_tags(sentence)
-    if column != UPOS_AND_FEATS:
-        return {column: tags}
-    parts = [tag.partition("|") for tag in tags]
-    return {UPOS: [part[0] for part in parts], FEATS: [part[2] or NO_VALUE for part in parts]}
-
-
-def _tree_cells(sentence: Sentence) -> dict[int, list[str]]:
-    cells = {HEAD: list(map(str, sentence.heads))} if sentence.heads else {}
-    return cells | ({DEPREL: checked(sentence, sentence.relations)} if sentence.relations else {})
-
-
-def _with_marks(misc: list[str], sentence: Sentence) -> list[str]:
-    """Put chunks, confidences and unknown-word marks into the MISC cells, in place of older ones."""
-    marks: dict[str, Sequence[str]] = {}
-    if sentence.chunks:
-        marks["Chunk"] = checked(sentence, sentence.chunks)
-    if sentence.confidences is not None:
-        marks["Confidence"] = sentence.mark_columns()["confidence"]
-    if sentence.unknown is not None:
-        marks["Unknown"] = ["Yes" if unknown else "" for unknown in sentence.unknown]
-    marked = []
-    for index, cell in enumerate(misc):
-        text = cell.rstrip("\r\n")
-        items = {item.partition("=")[0]: item for item in text.split("|")}
-        items |= {key: values[index] and f"{key}={values[index]}" for key, values in marks.items()}
-        kept = "|".join(item for item in items.values() if item not in ("", NO_VALUE))
-        marked.append((kept or NO_VALUE) + cell[len(text) :])
-    return marked
-
-
-def _has_marks(sentence: Sentence) -> bool:
-    return bool(sentence.chunks) or sentence.confidences is not None or sentence.unknown is not None
+def _placed(sentence: Sentence) -> tuple[dict[int, Values], dict[str, Values]]:
+    """The layers that have a column, by its number, and those that go into MISC."""
+    layers = dict(sentence.layers)
+    if TAG_WITH_FEATURES in layers:
+        layers |= split_features(layers.pop(TAG_WITH_FEATURES))
+    return {_COLUMNS[name]: layers.pop(name) for name in _COLUMNS if name in layers}, layers
 
 
 @dataclass(slots=True)
@@ -197,60 +176,66 @@ class _Lines:
 
     lines: list[str]
     rows: Sequence[int]
-    column: int
-    words: list[str]
-    heads: list[int] | None
-    relations: list[str] | None
 
     def __call__(self, sentence: Sentence) -> str:
         lines = self.lines[:]
-        changes = {} if sentence.words == self.words else {FORM: checked(sentence, sentence.words)}
-        if sentence.heads != self.heads or sentence.relations != self.relations:
-            changes |= _tree_cells(sentence)
-        if _has_marks(sentence):
-            changes[MISC] = _with_marks([lines[row].split("\t")[MISC] for row in self.rows], sentence)
-        for column, values in (changes | _tag_cells(sentence, self.column)).items():
-            for row, value in zip(self.rows, values, strict=True):
-                cells = lines[row].split("\t", column + 1)
-                cells[column] = value
-                lines[row] = "\t".join(cells)
+        if not self.rows:
+            return "".join(lines)
+        columns = list(zip(*(lines[row].split("\t", MISC) for row in self.rows), strict=True))
+        own, others = _placed(sentence)
+        for index, values in {FORM: sentence.words, **own}.items():
+            if values != (columns[index] if index == FORM else values_from_cells(columns[index])):
+                is_tags = values is sentence.tags
+                columns[index] = tuple(cells_from_values(sentence, values, refuse_blank_mark=is_tags))
+        old = list(map(str.rstrip, columns[MISC]))
+        if (new := misc.write(old, others, sentence)) != old:
+            endings = (whole[len(cell) :] for whole, cell in zip(columns[MISC], old, strict=True))
+            columns[MISC] = tuple(map(str.__add__, new, endings))
+        for row, line in zip(self.rows, map("\t".join, zip(*columns, strict=True)), strict=True):
+            lines[row] = line
         return "".join(lines)
 
 
-def write(sentence: Sentence, number: int, column: str | None, format: str) -> str:
+def write(sentence: Sentence, id: str, format: str) -> str:
     words = checked(sentence, sentence.words)
     size = len(words)
     columns = [[NO_VALUE] * size] * WIDTH
     columns[ID] = _FIRST_IDS[:size] if size <= len(_FIRST_IDS) else list(map(str, range(1, size + 1)))
     columns[FORM] = words
-    changes = _tree_cells(sentence) | _tag_cells(sentence, column_index(column, format))
-    for index, values in changes.items():
-        columns[index] = values
+    own, others = _placed(sentence)
+    if format == "conllx" and TAG in others:
+        own = dict.fromkeys([UPOS, XPOS], others[TAG]) | own
+    for index, values in own.items():
+        columns[index] = cells_from_values(sentence, values, refuse_blank_mark=values is sentence.tags)
     if format == "conllx":
-        columns[UPOS] = changes.get(UPOS) or columns[XPOS]
+        columns[DEPS] = columns[MISC]  # which hold other things there
         return "\n".join(map("\t".join, zip(*columns, strict=True))) + "\n\n"
 
     written = words if isinstance(words, WrittenWords) else WrittenWords(words)
     glued = set(written.glued)
     inside = {index for start, end, _ in written.multiword for index in range(start, end)}
-    misc = columns[MISC] = [NO_VALUE] * size
+    spacing = [NO_VALUE] * size
     for index in glued - inside:
-        misc[index] = "SpaceAfter=No"
-    if _has_marks(sentence):
-        columns[MISC] = _with_marks(misc, sentence)
+        spacing[index] = misc.NO_SPACE
+    columns[MISC] = misc.write(spacing, others, sentence)
     lines = list(map("\t".join, zip(*columns, strict=True)))
     for start, end, token in written.multiword:
-        spacing = "SpaceAfter=No" if end - 1 in glued else NO_VALUE
-        cells = [f"{start + 1}-{end}", *checked(sentence, [token]), *[NO_VALUE] * 7, spacing]
+        remark = misc.NO_SPACE if end - 1 in glued else NO_VALUE
+        cells = [f"{start + 1}-{end}", *checked(sentence, [token]), *[NO_VALUE] * 7, remark]
         lines[start] = "\t".join(cells) + "\n" + lines[start]
-    text = " ".join((sentence.text or _spell(written)).split())
-    return f"# sent_id = {number}\n# text = {text}\n" + "\n".join(lines) + "\n\n"
+    glued.update(index for index, cell in enumerate(columns[MISC]) if misc.NO_SPACE in cell)
+    comments = [
+        *(comment for comment in sentence.comments if not _is_id_or_text(comment)),
+        ID_COMMENT + "_".join(id.split()),
+        f"text = {sentence.text or _spell(written, glued)}",
+    ]
+    return "".join(f"# {' '.join(comment.split())}\n" for comment in comments) + "\n".join(lines) + "\n\n"
 
 
-def _spell(words: WrittenWords) -> str:
+def _spell(words: WrittenWords, glued: set[int]) -> str:
     """The text that the words were cut from."""
     tokens, spaces = list(words), [" "] * len(words)
-    for index in words.glued:
+    for index in glued:
         spaces[index] = ""
     for start, end, token in words.multiword:
         tokens[start:end] = [token] + [""] * (end - start - 1)

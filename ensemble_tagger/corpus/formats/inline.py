@@ -8,10 +8,11 @@ from itertools import pairwise
 
 from ensemble_tagger import limits
 from ensemble_tagger.corpus.detect import shapes
+from ensemble_tagger.corpus.detect.names import unnamed_layer
 from ensemble_tagger.corpus.detect.shapes import is_mostly
 from ensemble_tagger.corpus.flaws import GLUED, WRAPPED, excerpt
 from ensemble_tagger.corpus.formats.cells import BREAKS_TOKEN, cannot_hold, checked
-from ensemble_tagger.corpus.sentence import Origin, Sentence
+from ensemble_tagger.corpus.sentence import Origin, Sentence, with_id
 from ensemble_tagger.corpus.source import Source
 
 SEPARATORS = {"slash": "/", "underscore": "_", "backslash": "\\", "pipe": "|"}
@@ -19,6 +20,7 @@ SEPARATORS = {"slash": "/", "underscore": "_", "backslash": "\\", "pipe": "|"}
 _OPENING = re.compile(rf"(?:\s*(?:{shapes.ELEMENT})(?![/_\\|]))*")  # <s>/X is a token
 _CLOSING = re.compile(r"</(?i:sentence|s)>\s*$")
 _OPENS_SENTENCE = re.compile(r"<(?i:sentence|s)[\s>]")
+_ELEMENT_ID = re.compile(r"""<(?i:sentence|s)\s[^>]*?\bid\s*=\s*['"]?([^'">\s]+)""")
 _TAG_PART = re.compile(r"[A-Za-z][A-Za-z0-9]*")
 _TOKEN = re.compile(r"[^\s\ufeff]\S*")
 _MOST_TAG_PARTS = 5
@@ -188,6 +190,7 @@ def read(source: Source, format: str) -> Iterator[Sentence]:
             number, f"tokens such as {excerpt(token)} have more than a word and a tag; save them as columns"
         )
     wraps = dialect.wraps(source.sample)
+    layer = unnamed_layer([tag for row in dialect.rows[:500] for _, tag in map(dialect.split, row) if tag])
     lines: list[str] = []
     spans: list[tuple[int, int, int]] = []  # the index of each line with tokens, and where they lie in it
     tokens: list[str] = []
@@ -200,7 +203,17 @@ def read(source: Source, format: str) -> Iterator[Sentence]:
             if dialect.separator in word and dialect.is_glued(word):
                 source.flaw(GLUED, number, token)
         origin = Origin(source.name, format, numbers, partial(_rewrite, lines, spans, format))
-        return Sentence([word for word, _ in pairs], [tag for _, tag in pairs], origin=origin)
+        before = "".join(lines[: spans[0][0]]) + lines[spans[0][0]][: spans[0][1]] if spans else ""
+        element = _ELEMENT_ID.search(before)
+        id = (
+            element[1]
+            if element
+            else ""
+            if "<" in before
+            else before.rpartition("\n")[2].strip("\ufeff \t\r")
+        )
+        words, tags = [word for word, _ in pairs], [tag for _, tag in pairs]
+        return Sentence(words, tags, tag_layer=layer, comments=with_id(id), origin=origin)
 
     for number, line in enumerate(source.lines(), 1):
         start, end = _frame(line)
@@ -245,6 +258,6 @@ def _rewrite(lines: list[str], spans: list[tuple[int, int, int]], format: str, s
     return "".join(lines)
 
 
-def write(sentence: Sentence, number: int, column: str | None, format: str) -> str:
+def write(sentence: Sentence, id: str, format: str) -> str:
     checked(sentence, sentence.words, BREAKS_TOKEN)
     return " ".join(_join(sentence, SEPARATORS[format])) + "\n"

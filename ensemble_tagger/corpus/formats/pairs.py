@@ -78,6 +78,6 @@ def read(source: Source, format: str) -> Iterator[Sentence]:
             pairs = []
 
 
-def write(sentence: Sentence, number: int, column: str | None, format: str) -> str:
+def write(sentence: Sentence, id: str, format: str) -> str:
     pairs = zip(sentence.words, sentence.tags, strict=True)
     return f"{[(str(word), tag and str(tag)) for word, tag in pairs]}\n"

@@ -12,14 +12,16 @@ from ensemble_tagger.corpus.formats.cells import (
     cells_from_tags,
     checked,
     split_line_end,
-    tags_from_cells,
+    values_from_cells,
 )
-from ensemble_tagger.corpus.sentence import Origin, Sentence
+from ensemble_tagger.corpus.sentence import Origin, Sentence, with_id
 from ensemble_tagger.corpus.source import Source
 
 _OPEN, _CLOSE = "((", "))"
 _ADDRESS = re.compile(r"[0-9]+(?:\.[0-9]+)*")
 _NODE = re.compile(r"\s*[0-9]+(?:\.[0-9]+)*(?:\t| +(?:\(\(\s|\S+ +\S+ +<fs\b))")
+_SENTENCE_ID = re.compile(r"""\s*<sentence\s[^>]*?\bid\s*=\s*['"]?([^'">]+)""", re.IGNORECASE)
+_ROOT = re.compile(r"""\baf=['"](.+?),(?:[^,\t]*,){6}""")  # the first field of an analysis
 _WORD, _TAG = 1, 2
 
 
@@ -62,7 +64,7 @@ def read(source: Source, format: str) -> Iterator[Sentence]:
 
 
 def _parse(source: Source, first: int, lines: list[str]) -> Sentence:
-    rows, words, tags, chunks = [], [], [], []
+    rows, words, tags, chunks, lemmas = [], [], [], [], []
     open_chunks: list[str] = []
     continues = False
     for index, line in enumerate(lines):
@@ -85,11 +87,20 @@ def _parse(source: Source, first: int, lines: list[str]) -> Sentence:
             words.append(cells[_WORD])
             tags.append("" if cells[_TAG].startswith("<fs") else cells[_TAG])
             chunks.append(f"{'I' if continues else 'B'}-{label}" if label else "O")
+            lemmas.append(root[1] if (root := _ROOT.search(line)) else None)
             continues = True
     read_chunks = chunks if set(chunks) - {"O"} else None
     origin = Origin(source.name, "ssf", [first + row for row in rows])
     origin.rewrite = partial(_rewrite, lines, rows, read_chunks and read_chunks[:])
-    return Sentence(words, tags_from_cells(tags), read_chunks, origin=origin)
+    layers = {
+        name: values for name, values in (("chunk", read_chunks), ("lemma", lemmas)) if any(values or ())
+    }
+    id = next((found[1] for found in map(_SENTENCE_ID.match, lines) if found), None)
+    return Sentence(words, values_from_cells(tags), layers=layers, comments=with_id(id), origin=origin)  # type: ignore[arg-type]
+
+
+def holds(layer: str, format: str) -> bool:
+    return layer in ("chunk", "lemma")
 
 
 def _rewrite(lines: list[str], rows: list[int], old_chunks: list[str] | None, sentence: Sentence) -> str:
@@ -125,12 +136,14 @@ def _nodes(sentence: Sentence, features: list[str]) -> Iterator[str]:
         yield f"\t{_CLOSE}\n"
 
 
-def write(sentence: Sentence, number: int, column: str | None, format: str) -> str:
-    marks = sentence.mark_columns()
-    features = [
-        "\t<fs " + " ".join(f"{name}='{values[index]}'" for name, values in marks.items()) + ">"
-        if marks
-        else ""
-        for index in range(len(sentence.words))
-    ]
-    return f"<Sentence id='{number}'>\n{''.join(_nodes(sentence, features))}</Sentence>\n\n"
+def write(sentence: Sentence, id: str, format: str) -> str:
+    lemmas = sentence.layers.get("lemma") or ()
+    columns = {"af": [lemma and f"{lemma},,,,,,," for lemma in lemmas]} if any(lemmas) else {}
+    checked(sentence, [lemma for lemma in lemmas if lemma])
+    columns |= sentence.mark_columns()
+    features = []
+    for index in range(len(sentence.words)):
+        pairs = [f"{name}='{values[index]}'" for name, values in columns.items() if values[index]]
+        features.append(f"\t<fs {' '.join(pairs)}>" if pairs else "")
+    plain_id = re.sub(r"""['"<>\s]""", "_", id)
+    return f"<Sentence id='{plain_id}'>\n{''.join(_nodes(sentence, features))}</Sentence>\n\n"

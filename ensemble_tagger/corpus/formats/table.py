@@ -10,18 +10,28 @@ from itertools import groupby, islice
 from ensemble_tagger import limits
 from ensemble_tagger.corpus.detect import shapes
 from ensemble_tagger.corpus.detect.boundaries import Boundaries
+from ensemble_tagger.corpus.detect.names import Column, Named, name_columns
 from ensemble_tagger.corpus.detect.roles import heading_key
 from ensemble_tagger.corpus.detect.table_layout import Layout, bare_layout, has_quoted_cells, headed_layout
 from ensemble_tagger.corpus.flaws import GLUED, SKIPPED_SHEET, WORDLESS, excerpt
-from ensemble_tagger.corpus.formats.cells import as_text_cell, cannot_hold, checked, from_text_cell
+from ensemble_tagger.corpus.formats.cells import (
+    NO_VALUE,
+    as_text_cell,
+    cannot_hold,
+    checked,
+    from_text_cell,
+    layers_for,
+)
 from ensemble_tagger.corpus.formats.workbook import SHEET_START, as_csv
-from ensemble_tagger.corpus.sentence import Origin, Sentence
+from ensemble_tagger.corpus.layers import Values, spelled_as_in
+from ensemble_tagger.corpus.sentence import Origin, Sentence, with_id
 from ensemble_tagger.corpus.source import Source
 from ensemble_tagger.errors import ConfigError, DataError, unknown_name
 
 Rows = list[list[str]]
 
 _LINE_BREAK = re.compile(r"[\r\n\0]")
+_ROW_NUMBERS = ("", "id", "unnamed0")  # headings of columns that only count the rows
 _SAMPLE_ROWS = 5_000
 _NO_HEADER = "found no header row; name the columns word, tag and, if there is one, sentence"
 
@@ -62,21 +72,43 @@ class _Table:
     def __init__(self, source: Source, name: str, format: str, layout: Layout) -> None:
         self.source, self.name, self.format, self.layout = source, name, format, layout
         self.width = layout.width
-        if source.column is not None:
-            choices = {str(index + 1): index for index in range(self.width)}
+
+    def _name_layers(self, sample: Rows) -> Named[int]:
+        layout, chosen = self.layout, self.source.column
+        rows = [row + [""] * self.width for row in sample if layout.token(row)]
+        cells = [[row[index].strip(" \t") for row in rows] for index in range(self.width)]
+        headings = layout.header or [""] * self.width
+        ids = [index for role, index in layout.roles.items() if role in ("word", "sentence", "position")]
+        ids += [index for index, heading in enumerate(layout.header) if heading_key(heading) in _ROW_NUMBERS]
+
+        def name(tags: int | None, is_chosen: bool) -> Named[int]:
+            columns = {
+                index: Column(headings[index], str(index + 1), cells[index])
+                for index in range(min(self.width, limits.MAX_TABLE_COLUMNS))
+                if index == tags or index not in ids
+            }
+            return name_columns(columns, cells[layout.roles["word"]], tags, is_chosen)
+
+        named = name(layout.roles.get("tag"), is_chosen=False)
+        if chosen is not None:
+            choices = named.columns | {str(index + 1): index for index in range(self.width)}
             choices |= {heading_key(heading): index for index, heading in enumerate(layout.header)}
-            if heading_key(source.column) not in choices:
-                raise ConfigError(f"{name}: {unknown_name('column', source.column, choices)}")
-            layout.roles["tag"] = choices[heading_key(source.column)]
-        elif "tag" not in layout.roles and not source.for_tagging:
-            headings = ", ".join(map(excerpt, layout.header[:12]))
-            raise self.error(layout.body_start, f"which of {headings} holds the tags? Name it with --column")
+            key = heading_key(chosen) if heading_key(chosen) in choices else spelled_as_in(choices, chosen)
+            if key not in choices:
+                raise ConfigError(f"{self.name}: {unknown_name('column', chosen, choices)}")
+            named = name(choices[key], is_chosen=True)
+        if named.tag_layer in named.columns:
+            layout.roles["tag"] = named.columns[named.tag_layer]
+        elif not self.source.for_tagging:
+            listed = ", ".join(map(excerpt, layout.header[:12]))
+            raise self.error(layout.body_start, f"which of {listed} holds the tags? Name it with --column")
+        return named
 
     def error(self, line: int, message: str) -> DataError:
         return DataError(f"{self.name}:{line}: {message}")
 
     def read(self, sample: list[str], lines: Iterator[str]) -> Iterator[Sentence]:
-        layout, boundaries = self.layout, self._boundaries(sample)
+        layout, boundaries = self.layout, self._study(sample)
         titles = list(islice(lines, layout.body_start))[:-1]
         rows: Rows = []
         numbers: dict[int, int] = {}  # the line number of each row that is a token
@@ -93,11 +125,13 @@ class _Table:
                 raise self.source.endless_sentence(number - len(rows) + 1)
         yield self._sentence(titles if is_first else None, rows, numbers)
 
-    def _boundaries(self, sample: list[str]) -> Boundaries:
+    def _study(self, sample: list[str]) -> Boundaries:
+        """Name the layers, and find how sentences end."""
         layout, rows = self.layout, []
         with suppress(DataError):  # the sample may end inside a cell, and a real mistake is met again
             for _, row in islice(self._rows(sample[layout.body_start :]), _SAMPLE_ROWS):
                 rows.append(row)
+        self.named = self._name_layers(rows)
         cells = ((layout.cell(row, "word"), layout.cell(row, "tag")) for row in rows if any(row))
         if shapes.is_mostly(" " in word and " " in tag for word, tag in cells):
             message = "each row seems to hold a sentence; give each word a row of its own, or use jsonl"
@@ -131,26 +165,34 @@ class _Table:
         return bool(word.strip())
 
     def _sentence(self, titles: list[str] | None, rows: Rows, numbers: dict[int, int]) -> Sentence:
-        def column(role: str) -> list[str]:
-            cells = [self.layout.cell(rows[index], role) for index in numbers]
-            return list(map(from_text_cell, cells)) if self.format == "csv" else cells
-
-        chunks = column("chunk") if "chunk" in self.layout.roles else []
-        rewrite = partial(_rewrite, self.layout, self.format, titles, rows, list(numbers))
+        layout, tokens = self.layout, [rows[index] for index in numbers]
+        origin = Origin(self.name, self.format, list(numbers.values()))
+        origin.rewrite = partial(_rewrite, layout, self.named, self.format, titles, rows, list(numbers))
+        if self.format == "csv":  # each sheet of a workbook has a header of its own
+            origin.columns = layout.delimiter, *(layout.header or layout.roles.items())
         return Sentence(
-            column("word"),
-            [tag or None for tag in column("tag")],
-            [chunk or "O" for chunk in chunks] if any(chunks) else None,
-            origin=Origin(self.name, self.format, list(numbers.values()), rewrite),
+            _cells(tokens, layout.roles["word"], self.format),
+            layers={name: _values(tokens, self.named, name, self.format) for name in self.named.columns},
+            tag_layer=self.named.tag_layer,
+            comments=with_id(from_text_cell(layout.cell(tokens[0], "sentence")) if tokens else None),
+            origin=origin,
         )
 
 
-def _annotations(sentence: Sentence, format: str) -> dict[str, list[str]]:
-    _check(sentence, [tag for tag in sentence.tags if tag is not None])
-    columns = {"tag": [tag or "" for tag in sentence.tags]}
-    if sentence.chunks:
-        columns["chunk"] = _check(sentence, sentence.chunks)
-    return {role: _escape(cells, format) for role, cells in columns.items()} | sentence.mark_columns()
+def _cells(rows: Rows, column: int, format: str) -> list[str]:
+    cells = [row[column].strip(" \t") if column < len(row) else "" for row in rows]
+    return list(map(from_text_cell, cells)) if format == "csv" else cells
+
+
+def _values(rows: Rows, named: Named[int], layer: str, format: str) -> Values:
+    blank = ("",) if layer == named.tag_layer else ("", NO_VALUE)
+    return [None if cell in blank else cell for cell in _cells(rows, named.columns[layer], format)]
+
+
+def _as_cells(sentence: Sentence, values: Values, format: str) -> list[str]:
+    if values is sentence.tags:  # another cell, such as a note, may well run over several lines
+        _check(sentence, [value for value in values if value is not None])
+    return _escape([value or "" for value in values], format)
 
 
 def _check(sentence: Sentence, values: list[str]) -> list[str]:
@@ -166,6 +208,7 @@ def _escape(cells: list[str], format: str) -> list[str]:
 
 def _rewrite(
     layout: Layout,
+    named: Named[int],
     format: str,
     titles: list[str] | None,
     rows: Rows,
@@ -174,28 +217,36 @@ def _rewrite(
 ) -> str:
     """`titles` are the lines above the header, given for a table's first sentence only."""
     rows = [row[:] for row in rows]
-    added = []
-    for role, cells in _annotations(sentence, format).items():
-        if role not in layout.roles:
-            added.append(role)
-        column = layout.roles.get(role, layout.width + len(added) - 1)
-        for index, cell in zip(tokens, cells, strict=True):
-            rows[index] += [""] * (column + 1 - len(rows[index]))
-            rows[index][column] = cell
+    read = [rows[index] for index in tokens]
+    marks = sentence.mark_columns()
+    if sentence.is_retagged:
+        marks = {name: [""] * len(read) for name in named.marks} | marks
+    changes = {
+        name: _as_cells(sentence, values, format)
+        for name, values in layers_for(sentence, named.columns).items()
+        if name not in named.columns or values != _values(read, named, name, format)
+    }
+    places = named.columns | named.marks
+    added = [name for name in changes | marks if name not in places]
+    places |= {name: column for column, name in enumerate(added, layout.width)}
+    for name, cells in (changes | marks).items():
+        for row, cell in zip(read, cells, strict=True):
+            row += [""] * (places[name] + 1 - len(row))
+            row[places[name]] = cell
     if titles is not None and layout.header:
-        rows.insert(0, layout.header + added)
+        rows.insert(0, layout.header + _escape(added, format))
     if not layout.quoted:
         return "".join([*(titles or []), *(layout.delimiter.join(row) + "\n" for row in rows)])
     start = f"{SHEET_START}\n" if titles is not None and format == "xlsx" else ""
     return "".join([start, *(titles or []), as_csv(rows, layout.delimiter)])
 
 
-def header(sentence: Sentence) -> str:
-    return as_csv([["sentence", "word", *_annotations(sentence, "xlsx")]])
+def header(sentence: Sentence, format: str) -> str:
+    return as_csv([["sentence", "word", *_escape([*sentence.layers, *sentence.mark_columns()], format)]])
 
 
-def write(sentence: Sentence, number: int, column: str | None, format: str) -> str:
+def write(sentence: Sentence, id: str, format: str) -> str:
     words = _escape(_check(sentence, sentence.words), format)
-    return as_csv(
-        zip([str(number)] * len(words), words, *_annotations(sentence, format).values(), strict=True)
-    )
+    columns = [_as_cells(sentence, values, format) for values in sentence.layers.values()]
+    ids = _escape([id], format) * len(words)
+    return as_csv(zip(ids, words, *columns, *sentence.mark_columns().values(), strict=True))

@@ -13,5 +13,5 @@ def read(source: Source, format: str) -> Iterator[Sentence]:
         yield Sentence(words, [None] * len(words), origin=Origin(source.name, format, [number] * len(words)))
 
 
-def write(sentence: Sentence, number: int, column: str | None, format: str) -> str:
+def write(sentence: Sentence, id: str, format: str) -> str:
     return " ".join(checked(sentence, sentence.words, BREAKS_TOKEN)) + "\n"

@@ -71,7 +71,11 @@ class DependencyParser(Pipeline):
             )
         features = ArcFeatures([tokens[index] for index in short], data.language)
         heads = _with_roots([rows[index] for index in short])
-        relations = [each or _UNSPECIFIED for index in short for each in relations_of(corpus, index)]
+        relations = [
+            each or _UNSPECIFIED
+            for index in short
+            for each in (corpus.layers.get("deprel") or corpus.choosing("deprel").tags)[index]
+        ]
         return ArcModel(
             self._learn_heads(features, heads), *self._learn_relations(features, heads, relations)
         )
@@ -113,11 +117,12 @@ class DependencyParser(Pipeline):
     def apply_stage(self, stage: ArcModel, tokens: Pairs, sentences: Sequence[Sentence]) -> None:
         # Time grows with the square of a sentence's length, so a very long one is parsed in pieces.
         pieces, owners = [], []
-        for row, sentence in zip(tokens, sentences, strict=True):
-            sentence.heads, sentence.relations = [], []
+        whole: list[tuple[list[int], list[str]]] = []
+        for row in tokens:
+            whole.append(([], []))
             for start in range(0, len(row), MAX_PARSED_WORDS):
                 pieces.append(row[start : start + MAX_PARSED_WORDS])
-                owners.append((sentence.heads, sentence.relations))
+                owners.append(whole[-1])
         parts = batch_slices(pieces, _BATCH_WIDTH) if pieces else []
         trees = chain.from_iterable(self._parse(stage, pieces[part]) for part in parts)
         for (heads, relations), (new_heads, new_relations) in zip(owners, trees, strict=True):
@@ -127,6 +132,8 @@ class DependencyParser(Pipeline):
                 new_heads = [head + len(heads) if head else top for head in new_heads]
             heads += new_heads
             relations += new_relations
+        for sentence, (heads, relations) in zip(sentences, whole, strict=True):
+            sentence.layers |= {"head": list(map(str, heads)), "deprel": relations}
 
     def _parse(self, model: ArcModel, sentences: Pairs) -> list[tuple[list[int], list[str]]]:
         features = ArcFeatures(sentences, self.inventory.language)
@@ -153,10 +160,6 @@ class DependencyParser(Pipeline):
         table = KeyTable(read_array(state, "relation_features", np.uint64, (None,)))
         weights = read_floats(state, "relation_weights", (len(table), padded_width(len(relations) - 1)))
         return ArcModel(head_weights, relations, table, weights)
-
-
-def relations_of(corpus: Corpus, sentence: int) -> list[str]:
-    return (corpus.relations and corpus.relations[sentence]) or [_UNSPECIFIED] * len(corpus.words[sentence])
 
 
 def _with_roots(trees: Sequence[Sequence[int]]) -> Ints:
