@@ -201,7 +201,8 @@ class Corpus:
         return (self.words, self.tags, self._others()) == (other.words, other.tags, other._others())
 
     def _others(self) -> dict[str, Rows]:
-        return {name: rows for name, rows in self.layers.items() if rows != self.tags and any(map(any, rows))}
+        filled = (name for name, rows in self.layers.items() if rows != self.tags and any(map(any, rows)))
+        return {name: self.layers[name] for name in filled if name != "misc"}  # which is mostly spacing
 
     def __repr__(self) -> str:
         return f"<Corpus of {len(self):,} sentences, {self.token_count:,} tokens>"
