@@ -61,6 +61,6 @@ patterns:
   '\d+([.,:/-]\d+)*[\p{Telugu}%.-]*': QT_QTC
   '[A-Za-z][A-Za-z.-]*': RD_RDF
 
-# A verb is guessed only under an ending that few nouns have.
-guess: [N_NN, N_NNP, V_VM.perfect-, V_VM.durative-, V_VM.infinitive-, JJ.bound-]
+# A verb is guessed only under an ending that few nouns have, and the start of a name under a name's ending.
+guess: [N_NN, N_NNP, V_VM.perfect-, V_VM.durative-, V_VM.infinitive-, JJ.bound-, N_NNP.start-]
 shortest_stem: 3
