@@ -10,6 +10,7 @@ from ensemble_tagger.errors import LanguageError, unknown_name
 from ensemble_tagger.language.normaliser import Normaliser, lower_case
 from ensemble_tagger.language.plugin.lines import Line, split_lines
 from ensemble_tagger.language.plugin.morphology import MorphologyReader, word_tags
+from ensemble_tagger.language.plugin.python_code import package_of
 from ensemble_tagger.language.plugin.rules import RuleReader
 from ensemble_tagger.language.plugin.tagset import Blame, Tagsets, is_bound
 from ensemble_tagger.language.wx import wx_reader
@@ -59,7 +60,7 @@ class Language:
         self.tokenizer: Tokenizer | None = None
         self.package: dict[str, str] | None = None
         self._normaliser = Normaliser(given("normalise", {}) | ({" ": ""} if self.spaced else {}))
-        self.tagsets = Tagsets(settings.tagsets if settings else {}, blame)
+        self.tagsets = Tagsets(given("tagsets", {}), blame)
         self.default_tagset: str = given("default_tagset", self.tagsets.own_name)
         if self.default_tagset not in self.tagsets:
             raise blame(["default_tagset"], unknown_name("tagset", self.default_tagset, self.tagsets))
@@ -104,8 +105,6 @@ class Language:
 
     def with_code(self, analyser: Analyser | None = None, tokenizer: Tokenizer | None = None) -> Self:
         """This language with a Python analyser, tokenizer or both."""
-        from ensemble_tagger.language.plugin.python_code import package_of
-
         analyser, tokenizer = analyser or self.analyser, tokenizer or self.tokenizer
         code = analyser or tokenizer
         return self._with(analyser=analyser, tokenizer=tokenizer, package=package_of(code) if code else None)
@@ -119,27 +118,6 @@ class Language:
             "script": self.script,
             "package": self.package,
         }
-
-    @staticmethod
-    def from_state(state: object) -> "Language":
-        if state == {}:
-            return NO_LANGUAGE
-        from pydantic import ValidationError
-
-        from ensemble_tagger.language.plugin.python_code import restore_code
-        from ensemble_tagger.language.plugin.settings import State
-
-        try:
-            saved = State.model_validate(state)
-        except ValidationError as error:
-            mistake = error.errors()[0]
-            raise LanguageError(
-                f"the saved language is damaged at {mistake['loc']}: {mistake['msg']}"
-            ) from None
-        language = Language(saved.settings, saved.files).with_script(saved.script)
-        return (
-            restore_code(language, saved.package.name, saved.package.version) if saved.package else language
-        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Language) and self._identity() == other._identity()

@@ -18,6 +18,7 @@ from ensemble_tagger.engine.morphology.analyser import Analyses, analyser, analy
 from ensemble_tagger.engine.state import State, read_array
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.language.language import Language
+from ensemble_tagger.language.saved import language_from_state
 from ensemble_tagger.language.segment.segmenter import Segmenter
 from ensemble_tagger.limits import MAX_TAGS
 
@@ -89,7 +90,7 @@ class Inventory:
             0 < len(set(classes)) == len(classes) <= MAX_TAGS and all(isinstance(tag, str) for tag in classes)
         ):
             raise ValueError("its tags are not a list of distinct names")
-        language = Language.from_state(state["language"])
+        language = language_from_state(state["language"])
         vocabulary, analysed = KeyTable(read_array(state, "vocabulary", np.uint64, (None,))), None
         if language.analyses_words:
             analyser(language)  # builds its tables now, not during the first call

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import ensemble_tagger as et
 from ensemble_tagger import limits
 from ensemble_tagger.language.plugin.lines import quote, split_lines
+from ensemble_tagger.language.saved import language_from_state
 
 TAGSETS = """
 tagsets:
@@ -160,7 +161,7 @@ def test_a_tag_in_another_case_is_the_tagsets(language_folder):
 
 def test_a_language_survives_json_and_pickle(language_folder):
     language = et.load_language(language_folder(TAGSETS + "wx: tel", rules="select N"), script="wx")
-    restored = et.Language.from_state(json.loads(json.dumps(language.to_state())))
+    restored = language_from_state(json.loads(json.dumps(language.to_state())))
     assert restored == language == pickle.loads(pickle.dumps(language))
     assert restored != language.with_script("native")
 
@@ -168,7 +169,7 @@ def test_a_language_survives_json_and_pickle(language_folder):
 @pytest.mark.parametrize("damage", [{"settings": 1}, {"files": {"rules.txt": "select Q"}}, {"script": "wx"}])
 def test_a_damaged_saved_language_is_refused(language_folder, damage):
     with pytest.raises(et.LanguageError):
-        et.Language.from_state(et.load_language(language_folder()).to_state() | damage)
+        language_from_state(et.load_language(language_folder()).to_state() | damage)
 
 
 def test_editing_a_folder_changes_new_models_but_no_saved_one(language_folder, tmp_path):

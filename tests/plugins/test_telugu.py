@@ -22,6 +22,21 @@ def test_tags_in_upos(retag, sentence):
     assert retag("te", sentence) == sentence
 
 
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "పుల్లారెడ్డి/PROPN మదనపల్లిలో/PROPN అల్లం/NOUN కొన్నాడు/VERB ./PUNCT",
+        "అధ్యక్షుడు/NOUN ఒబామా/PROPN నిజామాబాద్/PROPN వచ్చారు/VERB ./PUNCT",
+        "కె./PROPN వి./PROPN జోగి/PROPN నరసింహులుకు/PROPN చెప్పాడు/VERB ./PUNCT",
+        "మేం/PRON జోగి/NOUN చూశాం/VERB ./PUNCT",
+        "ములుగు/PROPN జిల్లాలో/NOUN బస్సులు/NOUN రావు/VERB ./PUNCT",
+        "రా/VERB అన్నాడు/VERB జోగి/PROPN ./PUNCT",
+    ],
+)
+def test_names_are_known_by_their_endings_and_neighbours(retag, sentence):
+    assert retag("te", sentence) == sentence
+
+
 def test_tags_in_bis(retag):
     sentence = "ఈ/DM_DMD ఊరికి/N_NN మీరు/PR_PRP ఎప్పుడు/PR_PRQ వచ్చారు/V_VM ?/RD_PUNC"
     assert retag("te", sentence, "bis") == sentence

@@ -1,14 +1,11 @@
 """A language's tagsets, and how the tags of its files translate into each."""
 
 import fnmatch
-from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from ensemble_tagger.errors import LanguageError, unknown_name
 from ensemble_tagger.language.plugin.lines import is_bare
-
-if TYPE_CHECKING:
-    from ensemble_tagger.language.plugin.settings import TagSettings
 
 UPOS = {
     "ADJ": "adjective",
@@ -32,6 +29,8 @@ UPOS = {
 
 Blame = Callable[[Sequence[str | int], str], Exception]
 """Makes the error for a mistake at a key path of `language.yaml`."""
+TagSettings = Mapping[str, str]
+"""What `language.yaml` says of a tag: its `upos`, its `description` and its counterparts in other tagsets."""
 
 
 class Tag(NamedTuple):
@@ -42,7 +41,7 @@ class Tag(NamedTuple):
 class Tagsets(dict[str, dict[str, Tag]]):
     """Tagsets by name. The first is the one that the language's files use; `upos` is always there."""
 
-    def __init__(self, declared: "dict[str, dict[str, TagSettings]]", blame: Blame) -> None:
+    def __init__(self, declared: Mapping[str, Mapping[str, TagSettings]], blame: Blame) -> None:
         super().__init__({name: {} for name in declared})
         self["upos"] = {tag: Tag(tag, description) for tag, description in UPOS.items()}
         self.own_name = next(iter(self))
@@ -53,10 +52,10 @@ class Tagsets(dict[str, dict[str, Tag]]):
             for tag, settings in tags.items():
                 if name == self.own_name and tag.partition(".")[0] in tags.keys() - {tag}:
                     continue  # a subtag, listed only to give it other counterparts
-                upos = settings.upos or tag
+                upos = settings.get("upos") or tag
                 if upos not in UPOS:
                     raise blame(("tagsets", name, tag), f"give the UPOS of {tag}, as in {{upos: NOUN}}")
-                self[name][tag] = Tag(upos, settings.description)
+                self[name][tag] = Tag(upos, settings.get("description", ""))
         for name, tags in declared.items():
             for tag, settings in tags.items():
                 self._link(name, tag, settings, blame)
@@ -92,8 +91,8 @@ class Tagsets(dict[str, dict[str, Tag]]):
         used = list(tags)
         return max(self, key=lambda name: sum(tag in self[name] for tag in used))
 
-    def _link(self, name: str, tag: str, settings: "TagSettings", blame: Blame) -> None:
-        counterparts = dict(settings.model_extra or {}) | ({"upos": settings.upos} if settings.upos else {})
+    def _link(self, name: str, tag: str, settings: TagSettings, blame: Blame) -> None:
+        counterparts = {key: value for key, value in settings.items() if key != "description"}
         for other, counterpart in counterparts.items():
             keys = ("tagsets", name, tag, other)
             if other not in self:
