@@ -4,6 +4,7 @@ import random
 import tempfile
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -72,12 +73,22 @@ def _crf_features(sentence: list[str]) -> list[dict[str, object]]:
     ]
 
 
-def crfsuite(words: Sentences, tags: Sentences) -> Predict:
+def _with_ngrams(sentence: list[str]) -> list[dict[str, object]]:
+    features = _crf_features(sentence)
+    for own, word in zip(features, map(str.lower, sentence), strict=True):
+        for length in (1, 2, 3):
+            own.update({f"letters={word[at : at + length]}": 1.0 for at in range(len(word) - length + 1)})
+    return features
+
+
+def crfsuite(
+    words: Sentences, tags: Sentences, features: Callable[[list[str]], object] = _crf_features
+) -> Predict:
     from sklearn_crfsuite import CRF
 
     model = CRF(c1=0.05, c2=0.05, max_iterations=100, all_possible_transitions=True)
-    model.fit(map(_crf_features, words), tags)
-    return lambda sentences: [model.predict_single(_crf_features(sentence)) for sentence in sentences]
+    model.fit(map(features, words), tags)
+    return lambda sentences: [model.predict_single(features(sentence)) for sentence in sentences]
 
 
 def udpipe(words: Sentences, tags: Sentences) -> Predict:
@@ -148,6 +159,7 @@ PEERS = {
     "NLTK perceptron": nltk_perceptron,
     "NLTK TnT": nltk_tnt,
     "CRFsuite": crfsuite,
+    "CRFsuite, n-grams": partial(crfsuite, features=_with_ngrams),
     "SoMeWeTa": someweta,
     "spaCy": spacy,
     "UDPipe": udpipe,
