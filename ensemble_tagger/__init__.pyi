@@ -8,6 +8,7 @@ from .backends.linear.svm import SVMTagger as SVMTagger
 from .backends.linear.tree import TreeTagger as TreeTagger
 from .backends.neural.bigru import BiGRUTagger as BiGRUTagger
 from .backends.neural.encoder import EncoderTagger as EncoderTagger
+from .backends.neural.subwords import SubwordTagger as SubwordTagger
 from .corpus.corpus import Corpus as Corpus
 from .corpus.datasets import load_dataset as load_dataset
 from .corpus.reading import SentenceReader as SentenceReader

@@ -82,4 +82,4 @@ SeedOption = Annotated[
 SchedulerOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Dask scheduler's workers.")
 ]
-TAGGER_NAMES = "default, fast, accurate, or a backend such as crf, hmm or brill"
+TAGGER_NAMES = "default, fast, balanced, accurate, or a backend such as crf, hmm or brill"

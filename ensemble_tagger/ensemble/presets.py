@@ -16,4 +16,6 @@ DEFAULT = {
     ],
 }
 
+BALANCED = {**DEFAULT, "members": [*DEFAULT["members"], {"type": "subwords", "prior": 0.5}]}
+
 ACCURATE = {**DEFAULT, "members": [*DEFAULT["members"], "encoder"]}

@@ -30,7 +30,7 @@ data:
   # dev: dev.txt    # tagged text that backends may use to decide when to stop
   # raw: text.txt   # untagged text, for the backends that learn from it
 
-# A preset (default, fast, accurate) or a backend. An ensemble of your own looks like this:
+# A preset (default, fast, balanced, accurate) or a backend. An ensemble of your own looks like this:
 #   tagger:
 #     type: stacking
 #     members: [rules, {{type: brill, max_rules: 200}}, maxent, hmm, crf]

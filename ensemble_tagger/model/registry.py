@@ -34,6 +34,7 @@ _registered: dict[str, Any] = {
     "mlp": "ensemble_tagger.backends.linear.mlp:MLPTagger",
     "ngram": "ensemble_tagger.backends.hmm.ngram:NGramTagger",
     "rules": "ensemble_tagger.backends.rules.tagger:RuleTagger",
+    "subwords": "ensemble_tagger.backends.neural.subwords:SubwordTagger",
     "svm": "ensemble_tagger.backends.linear.svm:SVMTagger",
     "tree": "ensemble_tagger.backends.linear.tree:TreeTagger",
     "hybrid": "ensemble_tagger.ensemble.hybrid:HybridTagger",
@@ -44,6 +45,7 @@ _registered: dict[str, Any] = {
     "specialised_hmm": "ensemble_tagger.backends.hmm.specialised:SpecialisedHMM",
     "voting": "ensemble_tagger.ensemble.voting:VotingTagger",
     "accurate": "ensemble_tagger.ensemble.presets:ACCURATE",
+    "balanced": "ensemble_tagger.ensemble.presets:BALANCED",
     "default": "ensemble_tagger.ensemble.presets:DEFAULT",
     "fast": "ensemble_tagger.ensemble.presets:FAST",
 }

@@ -270,7 +270,7 @@ def test_an_encoders_own_code_is_never_run(needs, sample_train, tmp_path):
 
 def test_a_large_corpus_is_sampled(tiny_encoder, sample_train, monkeypatch):
     sizes, vectors = [], WordEncoder.vectors
-    monkeypatch.setattr("ensemble_tagger.backends.neural.encoder._MOST_TOKENS", 200)
+    monkeypatch.setattr("ensemble_tagger.backends.neural.regression._MOST_TOKENS", 200)
     monkeypatch.setattr(
         WordEncoder, "vectors", lambda self, words: sizes.append(sum(map(len, words))) or vectors(self, words)
     )

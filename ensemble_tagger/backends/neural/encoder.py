@@ -3,7 +3,6 @@
 import os
 import threading
 import warnings
-import zlib
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +10,9 @@ import numpy as np
 from annotated_types import Ge, Gt
 
 from ensemble_tagger.backends.linear.base import logistic_regression
+from ensemble_tagger.backends.neural.hub import DEFAULT_MODEL
 from ensemble_tagger.backends.neural.pretrained import WordEncoder, open_encoder
+from ensemble_tagger.backends.neural.regression import sample
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.decode import chain
 from ensemble_tagger.engine.features.spelling import spelling
@@ -22,7 +23,6 @@ from ensemble_tagger.errors import ModelError
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.model.training import NO_TAG, TrainingSet
 
-_MOST_TOKENS = 120_000  # so that all folds' vectors fit in what the encoder remembers
 _ITERATIONS = 40
 _NEIGHBOUR_SCALE = 0.5  # smaller inputs need larger weights, so the penalty holds them back more
 
@@ -39,7 +39,7 @@ class EncoderTagger(Tagger):
     C: scikit-learn's inverse penalty
     """
 
-    model: str | os.PathLike[str] = "FacebookAI/xlm-roberta-base"
+    model: str | os.PathLike[str] = DEFAULT_MODEL
     revision: str | None = None
     layers: Annotated[int, Ge(1)] = 8
     C: Annotated[float, Gt(0)] = 0.005
@@ -47,7 +47,7 @@ class EncoderTagger(Tagger):
     def learn(self, data: TrainingSet) -> None:
         encoder = open_encoder(os.fspath(self.model), self.revision, self.layers)
         self.model_, self.revision_ = encoder.name, encoder.revision
-        data = _sample(data)
+        data = sample(data)
         tagged = data.gold != NO_TAG
         vectors = self._vectors(encoder, data.batch)[tagged]
         centre, spread = vectors.mean(axis=0), vectors.std(axis=0) + np.float32(1e-4)
@@ -102,12 +102,3 @@ class EncoderTagger(Tagger):
         if not all(isinstance(text, str) and text for text in (self.model_, self.revision_)):
             raise ValueError("it names no encoder and revision")
         self.weights_ = read_floats(state, "weights", (None, len(self.inventory.classes)))
-
-
-def _sample(data: TrainingSet) -> TrainingSet:
-    """The sentences that have a tag, up to a limit. Their words choose them, so that folds choose alike."""
-    tagged = np.diff(np.append(0, np.cumsum(data.gold != NO_TAG))[data.batch.offsets]) > 0
-    order = np.argsort([zlib.crc32(ascii(words).encode()) for words in data.batch.sentences()], kind="stable")
-    lengths = (np.diff(data.batch.offsets) * tagged)[order]
-    tagged[order[np.cumsum(lengths) - lengths >= _MOST_TOKENS]] = False
-    return data.subset(tagged)

@@ -1,25 +1,23 @@
 """A frozen transformer that gives each word of a sentence a vector."""
 
 import functools
-import hashlib
 import threading
 from collections.abc import Iterator, MutableMapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, pairwise
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ensemble_tagger.errors import EnsembleTaggerError, ModelError, import_extra
+from ensemble_tagger.backends.neural.hub import opening, pinned
+from ensemble_tagger.errors import import_extra
 from ensemble_tagger.progress import track
 
 _WINDOW_PIECES = 256  # attention is quadratic in this, and tags depend on far less
 _STEP_PIECES = 1024  # how many pieces go through the model at once
 _END_PIECES = 12  # a longer word keeps this many pieces at each end
 _REMEMBERED_BYTES = 600_000_000
-_MODEL_FILES = {".bin", ".json", ".model", ".safetensors", ".txt"}
 
 Vectors = NDArray[np.float16]
 
@@ -37,31 +35,8 @@ class Window(NamedTuple):
 
 def open_encoder(name: str, revision: str | None, depth: int) -> "WordEncoder":
     """The process's one copy of a model on the hub or in a folder; by default its newest revision."""
-    with _opening_lock, _opening(name):
-        name = str(Path(name).resolve()) if Path(name).is_dir() else name
-        found = _revision(name, revision, _file_times(name))
-        if revision and revision != found and Path(name).is_dir():
-            raise ModelError(f"the encoder in {name} has changed: its revision is {found}, not {revision}")
-        return _opened(name, found, depth)
-
-
-def _file_times(name: str) -> tuple[tuple[Path, int], ...]:
-    files = sorted(path for path in Path(name).glob("*") if path.suffix in _MODEL_FILES)
-    return tuple((path, path.stat().st_mtime_ns) for path in files)
-
-
-@functools.cache
-def _revision(name: str, revision: str | None, files: tuple[tuple[Path, int], ...]) -> str:
-    """The hub's commit, or a digest of the folder's model files."""
-    if not Path(name).is_dir():
-        from huggingface_hub import hf_hub_download
-
-        return Path(hf_hub_download(name, "config.json", revision=revision)).parent.name
-    summary = hashlib.sha256()
-    for path, _ in files:
-        with path.open("rb") as file:
-            summary.update(hashlib.file_digest(file, "sha256").digest())
-    return summary.hexdigest()[:40]
+    with _opening_lock, opening(name), _hushed():
+        return _opened(*pinned(name, revision), depth)
 
 
 class WordEncoder:
@@ -201,19 +176,14 @@ def _steps(spans: list[Window]) -> Iterator[list[Window]]:
 
 
 @contextmanager
-def _opening(name: str) -> Iterator[None]:
-    """Word the libraries' many errors as one, and hush their report of the layers that we leave out."""
+def _hushed() -> Iterator[None]:
+    """Hush the library's report of the layers that we leave out."""
     logging = import_extra("transformers", "neural").logging
     verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
         yield
-    except EnsembleTaggerError:
-        raise
-    except Exception as error:
-        reason = str(error).strip().partition("\n")[0]
-        raise ModelError(f"cannot open the encoder {name!r}, as a folder or a hub name: {reason}") from error
     finally:
         logging.set_verbosity(verbosity)
         if had_bars:
