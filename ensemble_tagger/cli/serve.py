@@ -71,5 +71,7 @@ def serve(
             language=language,
             tagger=tagger,
         )
+        if model and bench.model and bench.model.path != model_file(model):
+            say(f"Going on with {bench.model.path.name}, which has replaced {model}. Retrain lists both.")
         say(f"Corrections go to {project}. Open this address; Ctrl-C stops the server.")
         server.serve(bench, listener, token)

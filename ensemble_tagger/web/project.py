@@ -10,30 +10,17 @@ from typing import Any, Literal
 from pydantic import BaseModel, TypeAdapter
 
 from ensemble_tagger.errors import EnsembleTaggerError
-from ensemble_tagger.web.sentences import Sentence, Word
-
-FORMAT_VERSION = 1
-APPLICATION_ID = int.from_bytes(b"ETag")
-
-_SCHEMA = (
-    """CREATE TABLE sentences (id INTEGER PRIMARY KEY, revision INTEGER NOT NULL, priority REAL NOT NULL,
-        size INTEGER NOT NULL, checked INTEGER NOT NULL, text TEXT NOT NULL, words TEXT NOT NULL)""",
-    "CREATE INDEX queue ON sentences (priority DESC, id, size, checked)",
-    """CREATE TABLE changes (id INTEGER PRIMARY KEY AUTOINCREMENT, author TEXT NOT NULL,
-        removed TEXT NOT NULL, added TEXT NOT NULL)""",
-    "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
-)
+from ensemble_tagger.web import schema
+from ensemble_tagger.web.sentences import Sentence, Word, fingerprint
 
 View = Literal["doubtful", "checked", "all"]
-_VIEWS: dict[View, str] = {
-    "doubtful": "WHERE checked < size ORDER BY priority DESC, id",
-    "checked": "WHERE checked = size ORDER BY revision DESC, id",
-    "all": "ORDER BY id",
+_VIEWS: dict[View, tuple[str, str, str]] = {  # the index that lists them, which sentences, and their order
+    "doubtful": ("doubtful", "finished = 0", "priority DESC, id"),
+    "checked": ("checked", "finished > 0", "finished DESC, id"),
+    "all": ("in_order", "true", "text_id, id"),
 }
+_FIELDS = ("id", "text_id", "revision", "finished", "priority", "text")
 _WORDS = TypeAdapter(list[Word])
-_SENTENCES = TypeAdapter(list[Sentence])
 
 
 class ConflictError(EnsembleTaggerError):
@@ -51,116 +38,156 @@ class Progress(BaseModel):
     checked_words: int
 
 
+class Text(Progress):
+    id: int
+    name: str
+    removed: bool
+
+
 @contextmanager
 def open_project(path: Path, write: bool = False) -> Iterator["Project"]:
     """One transaction on the project. The file is made by the first one that writes."""
     if not path.parent.is_dir():
         raise StorageError(f"{path}: there is no such folder")
     try:
-        location = path if write or path.exists() else ":memory:"
-        with closing(sqlite3.connect(location, timeout=30, isolation_level=None)) as database:
-            database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        location = path if write or (path.exists() and path.stat().st_size) else ":memory:"
+        with closing(sqlite3.connect(location, timeout=60, isolation_level=None)) as database:
+            writes = write or _version(database) == 1
+            database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
             _prepare(database, path)
             yield Project(database)
-            database.execute("COMMIT" if write else "ROLLBACK")
+            database.execute("COMMIT" if writes else "ROLLBACK")
     except sqlite3.Error as error:
         raise StorageError(f"{path}: cannot use this as a review project: {error}") from error
 
 
+def _version(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
 def _prepare(database: sqlite3.Connection, path: Path) -> None:
     if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
-        for statement in _SCHEMA:
-            database.execute(statement)
-    if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        schema.create(database)
+    if database.execute("PRAGMA application_id").fetchone()[0] != schema.APPLICATION_ID:
         raise StorageError(f"{path}: this database is not a review project")
-    (version,) = database.execute("PRAGMA user_version").fetchone()
-    if version != FORMAT_VERSION:
+    if _version(database) == 1:
+        schema.upgrade_from_version_1(database)
+    if _version(database) != schema.FORMAT_VERSION:
         raise StorageError(
-            f"{path}: the project has format version {version}, and this release reads version "
-            f"{FORMAT_VERSION}. Upgrade ensemble-tagger."
+            f"{path}: the project has format version {_version(database)}, and this release reads up to "
+            f"version {schema.FORMAT_VERSION}. Upgrade ensemble-tagger."
         )
 
 
 class Project:
-    """The project's content, within one transaction."""
+    """The project's content, within one transaction. `History` makes the changes that can be undone."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+        self.database = database
 
     def settings(self) -> dict[str, Any]:
-        return {name: json.loads(value) for name, value in self._database.execute("SELECT * FROM settings")}
+        return {name: json.loads(value) for name, value in self.database.execute("SELECT * FROM settings")}
 
     def set(self, **settings: object) -> None:
         rows = [(name, json.dumps(value, ensure_ascii=False)) for name, value in settings.items()]
-        self._database.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", rows)
+        self.database.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", rows)
 
-    def progress(self) -> Progress:
-        query = "SELECT count(*), total(checked = size), total(size), total(checked) FROM sentences"
-        counts = self._database.execute(query).fetchone()
+    # Texts.
+
+    def progress(self, text_id: int | None = None) -> Progress:
+        totals = ", ".join(f"total({name})" for name in Progress.model_fields)
+        query = f"SELECT {totals} FROM texts WHERE coalesce(id = ?, true)"
+        counts = self.database.execute(query, [text_id]).fetchone()
         return Progress(**dict(zip(Progress.model_fields, counts, strict=True)))
 
-    def sentences(self, view: View = "all", offset: int = 0, limit: int = -1) -> list[Sentence]:
-        return self._select(f"{_VIEWS[view]} LIMIT ? OFFSET ?", limit, offset)
+    def texts(self, text_id: int | None = None) -> list[Text]:
+        query = f"SELECT {', '.join(Text.model_fields)} FROM texts WHERE coalesce(id = ?, true)"
+        rows = self.database.execute(query, [text_id])
+        return [Text(**dict(zip(Text.model_fields, row, strict=True))) for row in rows]
+
+    def new_text(self, name: str, sentences: Sequence[Sentence]) -> int:
+        """Give the sentences their place after all others. A gap keeps them from joining the last text's."""
+        (start,) = self.database.execute("SELECT coalesce(max(end) + 1, 0) FROM texts").fetchone()
+        query = "INSERT INTO texts (name, end) VALUES (?, ?)"
+        text_id = self.database.execute(query, [name, start + sentences[-1].end]).lastrowid or 0
+        for sentence in sentences:
+            sentence.id, sentence.text_id = sentence.id + start, text_id
+        return text_id
+
+    def set_removed(self, text_id: int, removed: bool) -> None:
+        """A removed text is only put aside, as it may hold weeks of work."""
+        target, source = ("removed_sentences", "sentences")[:: 1 if removed else -1]
+        self.database.execute(f"INSERT INTO {target} SELECT * FROM {source} WHERE text_id = ?", [text_id])
+        self.database.execute(f"DELETE FROM {source} WHERE text_id = ?", [text_id])
+        self.database.execute("UPDATE texts SET removed = ? WHERE id = ?", [removed, text_id])
+
+    def rename(self, text_id: int, name: str) -> None:
+        self.database.execute("UPDATE texts SET name = ? WHERE id = ?", [name, text_id])
+
+    def copies(self, sentences: Sequence[Sentence]) -> tuple[int, str]:
+        """How many of the sentences the project has already, and the text that has most of them."""
+        prints = json.dumps([fingerprint(sentence.text) for sentence in sentences])
+        query = """SELECT sum(count(*)) OVER (), name FROM (
+            SELECT (SELECT text_id FROM sentences WHERE fingerprint = value) AS text_id FROM json_each(?)
+            ) JOIN texts ON id = text_id GROUP BY id ORDER BY count(*) DESC"""
+        found: tuple[int, str] = self.database.execute(query, [prints]).fetchone() or (0, "")
+        return found
+
+    # Sentences.
+
+    def ids(
+        self, view: View = "all", text_id: int | None = None, offset: int = 0, limit: int = -1
+    ) -> list[int]:
+        index, condition, order = _VIEWS[view]
+        query = f"""SELECT id FROM sentences INDEXED BY {index} WHERE {condition}
+            AND {"? IS NULL" if text_id is None else "text_id = ?"} ORDER BY {order} LIMIT ? OFFSET ?"""
+        return [id for (id,) in self.database.execute(query, [text_id, limit, offset])]
+
+    def sentences(self, ids: Iterable[int]) -> list[Sentence]:
+        """Those that exist, in the order asked for."""
+        return [sentence for sentence in map(self.sentence, ids) if sentence]
 
     def sentence(self, id: int) -> Sentence | None:
-        return next(iter(self._select("WHERE id = ?", id)), None)
+        return next(self._select("id = ?", id), None)
 
-    def before(self, id: float) -> Sentence | None:
-        return next(iter(self._select("WHERE id < ? ORDER BY id DESC LIMIT 1", id)), None)
+    def before(self, id: int) -> Sentence | None:
+        return next(self._select("id < ? ORDER BY id DESC LIMIT 1", id), None)
 
-    def append(self, sentences: Sequence[Sentence], author: str) -> None:
-        """Add a new text. A gap in the ids keeps its sentences from being merged with the last text's."""
-        last = self.before(float("inf"))
-        for sentence in sentences:
-            sentence.id += last.end + 1 if last else 0
-        self.replace([], sentences, author)
+    def corrected(self) -> Iterator[Sentence]:
+        """The sentences that hold anything from a person."""
+        return self._select("""checked > 0 OR instr(words, '"human":') ORDER BY id""")
 
-    def replace(self, old: Sequence[Sentence], new: Sequence[Sentence], author: str) -> None:
-        """Put new sentences in the place of old ones, as one change that its author can undo."""
-        record = author, _SENTENCES.dump_json(list(old)).decode(), json.dumps([each.id for each in new])
-        change = self._database.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?)", record).lastrowid
-        for sentence in new:
-            sentence.revision = change or 0
-        self._swap([sentence.id for sentence in old], new)
-
-    def undo(self, author: str) -> list[Sentence]:
-        """Take back the author's last change, and give the sentences that this restores."""
-        query = "SELECT id, removed, added FROM changes WHERE author = ? ORDER BY id DESC LIMIT 1"
-        row = self._database.execute(query, [author]).fetchone()
-        if row is None:
-            raise ConflictError("there is nothing to undo")
-        change, removed, added = row[0], _SENTENCES.validate_json(row[1]), json.loads(row[2])
-        query = "SELECT count(*) FROM sentences WHERE revision = ?"
-        if self._database.execute(query, [change]).fetchone()[0] != len(added):
-            raise ConflictError("that cannot be undone, as the sentence has since been changed elsewhere")
-        self._database.execute("DELETE FROM changes WHERE id = ?", [change])
-        self._swap(added, removed)
-        return removed
+    def swap(self, old_ids: Iterable[int], new: Iterable[Sentence]) -> None:
+        self.database.executemany("DELETE FROM sentences WHERE id = ?", zip(old_ids))
+        self.database.executemany(
+            "INSERT INTO sentences VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", map(_row, new)
+        )
 
     def store_guesses(self, sentences: Iterable[Sentence]) -> None:
-        """Store new machine tags and priorities, except where a person has made a change in the meantime."""
-        rows = ((each.priority, _words_json(each), each.id, each.revision) for each in sentences)
-        query = "UPDATE sentences SET priority = ?, words = ? WHERE id = ? AND revision = ?"
-        self._database.executemany(query, rows)
+        """Store new machine tags, except where a person has made a change in the meantime."""
+        rows = ((_words_json(each), each.id, each.revision) for each in sentences)
+        self.database.executemany("UPDATE sentences SET words = ? WHERE id = ? AND revision = ?", rows)
 
-    def _swap(self, old_ids: Iterable[int], new: Iterable[Sentence]) -> None:
-        self._database.executemany("DELETE FROM sentences WHERE id = ?", zip(old_ids))
-        self._database.executemany("INSERT INTO sentences VALUES (?, ?, ?, ?, ?, ?, ?)", map(_row, new))
+    def store_priorities(self, ids: Iterable[int], priorities: Iterable[float]) -> None:
+        rows = zip(priorities, ids, strict=True)
+        self.database.executemany("UPDATE sentences SET priority = ? WHERE id = ?", rows)
 
-    def _select(self, clause: str, *parameters: float) -> list[Sentence]:
-        query = f"SELECT id, revision, priority, text, words FROM sentences {clause}"
-        return [
-            Sentence(
-                id=id, revision=revision, priority=priority, text=text, words=_WORDS.validate_json(words)
-            )
-            for id, revision, priority, text, words in self._database.execute(query, parameters)
-        ]
+    def written_since(self, stamp: int) -> Iterator[tuple[int, int, int | None, str | None]]:
+        """The stamp and id of each sentence written or deleted since, and any text's id and JSON words."""
+        query = "SELECT stamp, id, text_id, words FROM stamps LEFT JOIN sentences USING (id) WHERE stamp > ?"
+        return self.database.execute(f"{query} ORDER BY stamp", [stamp])
+
+    def _select(self, clause: str, *parameters: int) -> Iterator[Sentence]:
+        query = f"SELECT {', '.join(_FIELDS)}, words FROM sentences WHERE {clause}"
+        for *values, words in self.database.execute(query, parameters):
+            yield Sentence(**dict(zip(_FIELDS, values, strict=True)), words=_WORDS.validate_json(words))
 
 
 def _words_json(sentence: Sentence) -> str:
     return _WORDS.dump_json(sentence.words, exclude_defaults=True).decode()
 
 
-def _row(sentence: Sentence) -> tuple[object, ...]:
-    counts = len(sentence.words), sum(word.human is not None for word in sentence.words)
-    return sentence.id, sentence.revision, sentence.priority, *counts, sentence.text, _words_json(sentence)
+def _row(each: Sentence) -> tuple[object, ...]:
+    counts = len(each.words), sum(word.human is not None for word in each.words)
+    content = fingerprint(each.text), each.text, _words_json(each)
+    return each.id, each.text_id, each.revision, each.finished, each.priority, *counts, *content

@@ -1,36 +1,61 @@
-"""A sentence under review, and the edits that a person can make to it."""
+"""A sentence under review: its words, and what a person and the model say of each."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+import hashlib
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import Annotated
 
-import regex
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from ensemble_tagger.errors import DataError
-from ensemble_tagger.limits import MAX_REVIEW_SENTENCE_WORDS, MAX_TOKEN_CHARACTERS
+from ensemble_tagger.limits import MAX_REVIEW_SENTENCE_WORDS
 
 Span = tuple[str, int, int]
-_Part = Annotated[str, Field(pattern=r"^\S+( \S+)*$", max_length=MAX_TOKEN_CHARACTERS)]
+
+TAG = "tag"  # the project's main layer, whatever its files and models call it
+HEAD = "head"
+NOTHING = "_"  # a checked value that says there is none, such as no features
 
 
-@dataclass(slots=True)  # a text has many words, and a pydantic model would take several times the memory
-class Word:
+@dataclass(slots=True, kw_only=True)  # a text has many words; pydantic would take several times the memory
+class Label:
+    """A word's value in one layer."""
+
+    human: Annotated[str | None, Field(description="What a person chose or confirmed.")] = None
+    machine: Annotated[str | None, Field(description="What the model says.")] = None
+    confidence: float | None = None
+
+    @property
+    def shown(self) -> str | None:
+        return self.human or self.machine
+
+
+@dataclass(slots=True, kw_only=True)
+class Word(Label):
     """The words of one contraction share their `start` and `end`, which count within the sentence's text."""
 
     text: str
     start: int
     end: int
-    human: Annotated[str | None, Field(description="The tag that a person chose or confirmed.")] = None
-    machine: Annotated[str | None, Field(description="The model's tag.")] = None
-    confidence: float | None = None
     unknown: bool = False
+    layers: Annotated[dict[str, Label], Field(description="Every layer but the tag.")] = field(
+        default_factory=dict
+    )
+
+    def label(self, layer: str) -> Label:
+        return self if layer == TAG else self.layers.setdefault(layer, Label())
+
+    def labels(self) -> dict[str, Label]:
+        return {TAG: self, **self.layers}
 
 
 class Sentence(BaseModel):
     id: int = Field(description="Where the sentence starts in the project's text, which gives the order.")
+    text_id: int = Field(default=0, description="The text that it belongs to.")
     revision: int = Field(default=0, description="The change that left the sentence as it is.")
+    finished: int = Field(default=0, description="The change that checked its last word, or 0.")
     priority: float = Field(default=0.0, description="How much a correction would help.")
     text: str = Field(description="As written, with the space that follows it.")
     words: list[Word]
@@ -60,12 +85,34 @@ class Sentence(BaseModel):
         offsets = [0, *(self.words[index].start for index in breaks), len(self.text)]
         bounds = pairwise([0, *breaks, len(self.words)])
         for (first, last), (start, end) in zip(bounds, pairwise(offsets), strict=True):
-            words = _moved(self.words[first:last], -start)
-            yield Sentence(id=self.id + start, priority=self.priority, text=self.text[start:end], words=words)
+            words = moved(self.words[first:last], -start)
+            renumber_heads(words, {old + 1: old + 1 - first for old in range(first, last)}.get)
+            yield self.model_copy(
+                update={"id": self.id + start, "text": self.text[start:end], "words": words}
+            )
 
 
-def _moved(words: Iterable[Word], distance: int) -> list[Word]:
+def fingerprint(text: str) -> int:
+    """A number that copies of a sentence share, however they are spaced."""
+    letters = unicodedata.normalize("NFC", "".join(text.split()))
+    return int.from_bytes(hashlib.blake2b(letters.encode(), digest_size=6).digest())
+
+
+def moved(words: Iterable[Word], distance: int) -> list[Word]:
     return [replace(word, start=word.start + distance, end=word.end + distance) for word in words]
+
+
+def renumber_heads(words: Iterable[Word], new_number: Callable[[int], int | None]) -> None:
+    """Keep each head on the word that it meant, or drop it if that word has gone. Words count from 1."""
+
+    def renumbered(head: str | None) -> str | None:
+        if not (head and head.isdecimal() and int(head)):
+            return head
+        return str(number) if (number := new_number(int(head))) else None
+
+    for word in words:
+        if label := word.layers.get(HEAD):
+            label.human, label.machine = renumbered(label.human), renumbered(label.machine)
 
 
 def sentences_of(text: str, segmented: Iterable[Sequence[Span]]) -> list[Sentence]:
@@ -82,115 +129,3 @@ def sentences_of(text: str, segmented: Iterable[Sequence[Span]]) -> list[Sentenc
     if not whole.words:
         raise DataError("the text has no words")
     return list(whole.cut(breaks[1:]))
-
-
-class _Edit(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class _WordEdit(_Edit):
-    index: int = Field(ge=0, description="The word, counted from 0.")
-
-
-class SetTag(_WordEdit):
-    """Give one word a tag, or hand it back to the model with null."""
-
-    action: Literal["tag"]
-    tag: str | None
-
-    def apply(self, sentence: Sentence) -> list[Sentence]:
-        sentence.word(self.index).human = self.tag
-        return [sentence]
-
-
-class Confirm(_Edit):
-    """Check the whole sentence. The tags are those that the person saw, whatever the model says by now."""
-
-    action: Literal["confirm"]
-    tags: list[Annotated[str, Field(min_length=1)]]
-
-    def apply(self, sentence: Sentence) -> list[Sentence]:
-        if len(self.tags) != len(sentence.words):
-            raise DataError(f"the sentence has {len(sentence.words)} words, but {len(self.tags)} tags came")
-        for word, tag in zip(sentence.words, self.tags, strict=True):
-            word.human = tag
-        return [sentence]
-
-
-class SplitWord(_WordEdit):
-    """Make several words of one. Parts that do not spell it (`de`, `el` for `del`) form a contraction."""
-
-    action: Literal["split_word"]
-    parts: list[_Part] = Field(max_length=MAX_REVIEW_SENTENCE_WORDS)
-
-    def apply(self, sentence: Sentence) -> list[Sentence]:
-        word = sentence.word(self.index)
-        if len(self.parts) < 2:
-            raise DataError("put a space where the word should be split")
-        if any(regex.match(r"\p{M}", part) for part in self.parts):
-            raise DataError("a word cannot start with a vowel sign or accent; type the full letter instead")
-        pattern = regex.compile(r"\s*".join(f"({regex.escape(part)})" for part in self.parts))
-        spelled = pattern.fullmatch(sentence.text, word.start, word.end)
-        whole = [(word.start, word.end)] * len(self.parts)
-        spans = (
-            spelled.regs[1:] if spelled and not _in_contraction(sentence, self.index, self.index) else whole
-        )
-        sentence.words[self.index : self.index + 1] = [
-            Word(text=part, start=start, end=end)
-            for part, (start, end) in zip(self.parts, spans, strict=True)
-        ]
-        return [sentence]
-
-
-class MergeWords(_WordEdit):
-    """Make one word of this word and the next."""
-
-    action: Literal["merge_words"]
-
-    def apply(self, sentence: Sentence) -> list[Sentence]:
-        if self.index + 1 >= len(sentence.words):
-            raise DataError("no word follows in this sentence")
-        first, second = sentence.words[self.index : self.index + 2]
-        if not _in_contraction(sentence, self.index, self.index + 1):
-            text = " ".join(sentence.text[first.start : second.end].split())
-        elif first.start == second.start:
-            text = first.text + second.text
-        else:
-            raise DataError("merge the words of the contraction first")
-        sentence.words[self.index : self.index + 2] = [Word(text=text, start=first.start, end=second.end)]
-        return [sentence]
-
-
-def _in_contraction(sentence: Sentence, first: int, last: int) -> bool:
-    """Whether a word outside this run shares its written form with one inside."""
-    edges = (index for index in (first, last + 1) if 0 < index < len(sentence.words))
-    return not all(map(sentence.can_break_before, edges))
-
-
-class SplitSentence(_WordEdit):
-    """Start a new sentence at this word."""
-
-    action: Literal["split_sentence"]
-
-    def apply(self, sentence: Sentence) -> list[Sentence]:
-        if not sentence.can_break_before(self.index):
-            raise DataError("a new sentence cannot start at the first word or inside a contraction")
-        return list(sentence.cut([self.index]))
-
-
-class MergeSentences(_Edit):
-    """Make one sentence of this sentence and the next."""
-
-    action: Literal["merge_sentences"]
-
-    def apply(self, sentence: Sentence, following: Sentence | None = None) -> list[Sentence]:
-        if following is None:
-            raise DataError("this is the last sentence of its text")
-        sentence.words += _moved(following.words, len(sentence.text))
-        sentence.text += following.text
-        return [sentence]
-
-
-Edit = Annotated[
-    SetTag | Confirm | SplitWord | MergeWords | SplitSentence | MergeSentences, Field(discriminator="action")
-]

@@ -1,19 +1,20 @@
-"""Retraining in a process of its own, because some trainers hold the GIL and would freeze the pages."""
+"""Long jobs in a process of their own, because some trainers hold the GIL and would freeze the pages."""
 
 import pickle
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pydantic import BaseModel
 
-from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.errors import EnsembleTaggerError, ModelError
-from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.web.project import ConflictError
+
+Result = TypeVar("Result")
 
 
 class TrainingStatus(BaseModel):
@@ -29,45 +30,48 @@ class Trainer:
         self._starting = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
 
-    def start(self, job: Callable[[], str]) -> None:
+    def start(self, activity: str, job: Callable[[], str]) -> None:
         """The job gives the message to show when it is done."""
 
         def run() -> None:
             try:
                 self.status = TrainingStatus(state="done", message=job())
             except Exception as error:  # whatever it is, the page must hear that the job has ended
-                self.status = TrainingStatus(state="failed", message=f"retraining failed: {error}")
+                self.status = TrainingStatus(state="failed", message=f"{activity} failed: {error}")
 
         with self._starting:
             if self.status.state == "running":
-                raise ConflictError("a model is being trained already")
-            self.status = TrainingStatus(state="running", message="retraining…")
+                raise ConflictError(f"wait until this has finished: {self.status.message}")
+            self.status = TrainingStatus(state="running", message=f"{activity}…")
             threading.Thread(target=run, daemon=True).start()
 
-    def fit(self, tagger: Tagger, corpus: Corpus, destination: Path) -> None:
-        """Train and save in a new process. The pickle goes only from this process to that one."""
-        job = pickle.dumps((tagger, corpus.words, corpus.tags, destination))
-        command = [sys.executable, "-P", "-m", __name__]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-            self._process = process
-            complaints = process.communicate(job)[1].decode(errors="replace").strip()
-        if process.returncode:
-            raise ModelError(
-                complaints.rpartition("\n")[2] or f"the trainer stopped with status {process.returncode}"
-            )
+    def call(self, work: Callable[[], Result]) -> Result:
+        """Do the work in a new process. The pickles go only between this process and that one."""
+        with tempfile.TemporaryDirectory() as folder:
+            answer = Path(folder, "answer")
+            command = [sys.executable, "-P", "-m", __name__, str(answer)]
+            job = pickle.dumps(work)
+            with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+                self._process = process
+                complaints = process.communicate(job)[1].decode(errors="replace").strip()
+            if process.returncode:
+                raise ModelError(
+                    complaints.rpartition("\n")[2] or f"the trainer stopped with status {process.returncode}"
+                )
+            result: Result = pickle.loads(answer.read_bytes())
+        return result
 
     def stop(self) -> None:
         if self._process:
             self._process.terminate()
 
 
-def _work() -> None:
-    tagger, words, tags, destination = pickle.load(sys.stdin.buffer)
+def _work(answer: Path) -> None:
     try:
-        tagger.fit(words, tags).save(destination)
+        answer.write_bytes(pickle.dumps(pickle.load(sys.stdin.buffer)()))
     except EnsembleTaggerError as error:
         sys.exit(" ".join(str(error).split()))
 
 
 if __name__ == "__main__":
-    _work()
+    _work(Path(sys.argv[1]))

@@ -1,52 +1,40 @@
 """A model and a review project, and what the pages can do with the two."""
 
-import hashlib
-import itertools
 import threading
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
 
 from ensemble_tagger import limits
 from ensemble_tagger.analysis.review import priorities
 from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.reading import read_corpus
-from ensemble_tagger.errors import DataError, ModelError, unknown_name
+from ensemble_tagger.errors import DataError, unknown_name
+from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.registry import load_language
 from ensemble_tagger.language.segment.segmenter import Segmenter
-from ensemble_tagger.model.model_file import load
 from ensemble_tagger.model.registry import make_tagger
 from ensemble_tagger.model.tagger import Tagger
+from ensemble_tagger.web.edits import Confirm, Edit, MergeSentences, SetSpan, SetTag
 from ensemble_tagger.web.export import with_human_tags
+from ensemble_tagger.web.history import History, Step
+from ensemble_tagger.web.index import Index
+from ensemble_tagger.web.models import Model, ModelRecord, location, records, starting_model
 from ensemble_tagger.web.project import ConflictError, Project, open_project
-from ensemble_tagger.web.sentences import Confirm, Edit, MergeSentences, Sentence, SetTag, sentences_of
+from ensemble_tagger.web.sentences import Sentence
 from ensemble_tagger.web.training import Trainer
 
+_GUESSED_AT_ONCE = 2_000  # sentences: an edit waits no longer than it takes to store so many
 
-@dataclass(frozen=True)
-class Model:
-    path: Path
-    digest: str
-    tagger: Tagger
+Duplicates = Literal["add", "refuse"]
 
-    @classmethod
-    def open(cls, path: Path) -> Self:
-        tagger = load(path)
-        tagger.tag_text("Ready.")  # so that the first request does not wait for the kernels to load
-        with path.open("rb") as file:
-            return cls(path, hashlib.file_digest(file, "sha256").hexdigest(), tagger)
 
-    def guess(self, sentences: Sequence[Sentence], rank: bool = False) -> None:
-        """Fill in the machine tags and, with `rank`, the priorities."""
-        forms = [sentence.forms for sentence in sentences]
-        found = self.tagger.annotate(forms)
-        for sentence, row in zip(sentences, zip(*found, strict=True), strict=True):
-            for word, tag, confidence, unknown in zip(sentence.words, *row, strict=True):
-                word.machine, word.confidence, word.unknown = tag, round(confidence, 4), unknown
-        if rank:
-            for sentence, priority in zip(sentences, priorities(forms, found.confidences), strict=True):
-                sentence.priority = priority
+class Added(BaseModel):
+    sentences: int
+    id: int = Field(description="The new text's.")
+    warning: str | None = Field(description="Given if most of its sentences were in the project already.")
 
 
 class Workbench:
@@ -57,155 +45,211 @@ class Workbench:
     ) -> None:
         self.path = path
         self.trainer = Trainer()
+        self.index = Index()
         self._guessing = threading.Lock()  # new text must not slip in between two models
         given = {name: value for name, value in settings.items() if value}
         with open_project(path) as project:
             saved = project.settings()
-        self._settings = saved | given
-        self.model = Model.open(model) if model else self._last_model(saved)
-        self._language = load_language(self._settings.get("language"))
-        self._untrained()  # a wrong name shows now, and not after an hour's work
+        self.settings = saved | given
+        self.model = starting_model(model, path, saved)
+        self._started_with = self.model if self.model and self.model.path == model else None
+        self._language = load_language(self.settings.get("language"))
+        self.untrained()  # a wrong name shows now, and not after an hour's work
         if "corpus" in given:
-            self._base_corpus()
+            self.base_corpus()
         if given or tags:
             with open_project(path, write=True) as project:
                 project.set(**given)
                 _change_tags(project, project.settings().get("tags", []), tags, ())
         if self.model and path.exists() and self.model.digest != saved.get("model_digest"):
-            self._use(self.model)
+            self.use(self.model)
 
-    def _last_model(self, saved: dict[str, Any]) -> Model | None:
-        if "model" not in saved:
-            return None
-        try:
-            return Model.open(self.path.resolve().parent / saved["model"])
-        except ModelError as error:
-            raise ModelError(
-                f"{error}. That is the model of {self.path}; name another: serve MODEL"
-            ) from error
+    @property
+    def language(self) -> Language:
+        if self.model and "language" not in self.settings:
+            return self.model.tagger.inventory.language
+        return self._language
 
     @property
     def segmenter(self) -> Segmenter:
         return self.model.tagger.inventory.segmenter if self.model else Segmenter.learn([], self._language)
 
+    # The tagset.
+
     def tags(self, project: Project) -> list[str]:
-        """The model's tags and the project's own; failing both, those of the language."""
-        tags: list[str] = project.settings().get("tags", [])
-        if not tags and "language" in self._settings and not self.model:
-            return list(self._language.tagsets[self._language.default_tagset])
-        return list(dict.fromkeys([*tags, *(self.model.tagger.classes_ if self.model else ())]))
+        """The project's own tags or else its language's, and the model's."""
+        own: Sequence[str] = project.settings().get("tags", [])
+        known = self.model.tagger.classes_ if self.model else []
+        if not own and "language" in self.settings:
+            tagsets = self._language.tagsets
+            tagset = tagsets[tagsets.closest(known) if known else self._language.default_tagset]
+            own = list(tagset) if 2 * sum(tag in tagset for tag in known) >= len(known) else []
+        return list(dict.fromkeys([*own, *known]))
 
     def change_tags(self, add: Sequence[str], remove: Sequence[str]) -> None:
         with open_project(self.path, write=True) as project:
             _change_tags(project, self.tags(project), add, remove)
 
-    def add_text(self, text: str, author: str) -> int:
+    # Changes.
+
+    def add_text(
+        self, name: str, sentences: Sequence[Sentence], author: str, duplicates: Duplicates
+    ) -> Added:
         with self._guessing:
             model = self.model
-            sentences = sentences_of(text, self.segmenter.split(text))
             if model:
-                model.guess(sentences, rank=True)
+                ranks = priorities([each.forms for each in sentences], model.guess(sentences))
+                for sentence, priority in zip(sentences, ranks, strict=True):
+                    sentence.priority = priority
             with open_project(self.path, write=True) as project:
-                project.append(sentences, author)
+                warning = _duplicate_warning(project, sentences)
+                if warning and duplicates == "refuse":
+                    raise ConflictError(warning)
+                offered = self.tags(project)
+                brought = {word.human for each in sentences for word in each.words if word.human}
+                if new_tags := sorted(brought - set(offered)):
+                    _change_tags(project, [*offered, *new_tags], (), ())
+                text_id = History(project, author).add_text(_free_name(project, name), sentences)
                 if model:
                     self._record(project, model)
-        return len(sentences)
+        return Added(sentences=len(sentences), id=text_id, warning=warning)
 
-    def edit(self, id: int, revision: int, edit: Edit, author: str) -> list[Sentence]:
+    def change_text(self, text_id: int, name: str | None, removed: bool | None, author: str) -> None:
         with open_project(self.path, write=True) as project:
-            sentence = project.sentence(id)
-            if sentence is None or sentence.revision != revision:
-                raise ConflictError(
-                    "the sentence has been changed elsewhere, so that was not done; look again"
-                )
-            old = [sentence]
-            if isinstance(edit, MergeSentences) and (following := project.sentence(sentence.end)):
-                old.append(following)
-            new = edit.apply(*(each.model_copy(deep=True) for each in old))
-            if isinstance(edit, SetTag | Confirm):
-                chosen = {word.human for word in new[0].words} - {None}
-                seen = {tag for word in sentence.words for tag in (word.human, word.machine)}
-                for tag in chosen - seen - set(self.tags(project)):
-                    raise DataError(unknown_name("tag", tag, self.tags(project)))
-            elif self.model:
-                self.model.guess(new)
-            project.replace(old, new, author)
-        return new
+            texts = project.texts(text_id)
+            if not texts:
+                raise ConflictError("there is no such text")
+            if name and name != texts[0].name:
+                project.rename(text_id, _free_name(project, name))
+            if removed is not None and removed != texts[0].removed:
+                History(project, author).set_removed(text_id, texts[0].name, removed)
 
-    def undo(self, author: str) -> list[Sentence]:
+    def edit(self, edits: Sequence[tuple[int, int, Edit]], author: str) -> list[Sentence]:
+        """Make edits, each to the sentence of that id and revision, as one change."""
+        old: dict[int, Sentence] = {}
+        new: dict[int, Sentence] = {}
         with open_project(self.path, write=True) as project:
-            restored = project.undo(author)
-            if self.model:  # it may be newer than the change
-                self.model.guess(restored)
-                project.store_guesses(restored)
+            offered = self.tags(project)
+            for id, revision, edit in edits:
+                sentence = old.get(id) or project.sentence(id)
+                if sentence is None or sentence.revision != revision:
+                    raise ConflictError(
+                        "the sentence has been changed elsewhere, so that was not done; look again"
+                    )
+                inputs = [sentence]
+                if isinstance(edit, MergeSentences) and (following := project.sentence(sentence.end)):
+                    inputs.append(following)
+                old |= {each.id: each for each in inputs}
+                results = edit.apply(*(new.get(each.id) or each.model_copy(deep=True) for each in inputs))
+                new |= {each.id: each for each in results}
+                if isinstance(edit, SetTag | SetSpan | Confirm):
+                    _check_tags(sentence, results[0], offered)
+                elif self.model:
+                    self.model.guess(results)
+            description = edit.describe(sentence) + (f" and {len(edits) - 1:,} more" if edits[1:] else "")
+            History(project, author).replace(list(old.values()), list(new.values()), description)
+        return list(new.values())
+
+    def take(self, step: Step, author: str) -> list[Sentence]:
+        with open_project(self.path, write=True) as project:
+            history = History(project, author)
+            description, restored = history.upcoming(step), history.take(step)
+            if self.model and restored:  # it may be newer than the change
+                unchecked = [sentence for sentence in restored if not sentence.checked]
+                self.model.guess(unchecked)
+                project.store_guesses(unchecked)
+        if restored is None:
+            raise ConflictError(
+                f"cannot {step} {description}, as that has since been changed elsewhere; skipped it"
+            )
         return restored
 
-    def describe_training_data(self, checked_words: int) -> str:
-        checked = f"The new model learns from the words that you have checked ({checked_words:,})"
-        if "corpus" in self._settings:
-            names = (Path(name).name for name in self._settings["corpus"]["source"])
-            return f"{checked} and from {', '.join(names)}."
-        if self.model:
-            return (
-                f"{checked} and nothing else. A model file does not hold its corpus: to keep what "
-                f"{self.model.path.name} learned from one, start the server with --corpus."
-            )
-        return f"{checked}."
+    # Models.
 
-    def retrain(self) -> None:
-        with open_project(self.path) as project:
-            if not project.progress().checked_words and "corpus" not in self._settings:
-                raise DataError("there is nothing to learn from yet: check some words first")
-        self.trainer.start(self._retrain)
-
-    def _retrain(self) -> str:
-        with open_project(self.path) as project:
-            corrected = [each for each in project.sentences() if any(word.human for word in each.words)]
-        names = (self.path.with_name(f"{self.path.stem}-{number}.etm") for number in itertools.count(1))
-        destination = next(name for name in names if not name.exists())
-        checked = Corpus.from_sentences(map(with_human_tags, corrected, itertools.repeat(self.segmenter)))
-        self.trainer.fit(self._untrained(), self._base_corpus() + checked, destination)
-        new = Model.open(destination)
-        if self.model and "corpus" not in self._settings and _known(new) * 2 < _known(self.model):
-            return (
-                f"saved {destination.name}, but {self.model.path.name} stays in use, as it knows far more "
-                "words. To learn from its corpus too, start the server with --corpus."
-            )
-        self._use(new)
-        return f"saved {destination.name}, which is now in use"
-
-    def _untrained(self) -> Tagger:
+    def untrained(self) -> Tagger:
         """The kind of tagger that was asked for, or else the model's own."""
-        language = self._language
-        if self.model and "language" not in self._settings:
-            language = self.model.tagger.inventory.language
-        kind = self._settings.get("tagger") or (self.model.tagger if self.model else "default")
+        kind = self.settings.get("tagger") or (self.model.tagger if self.model else "default")
         # Review corrects tags alone, so of a chunker or parser only the POS tagger is trained again.
-        return make_tagger(getattr(kind, "pos", kind), language=language)
+        return make_tagger(getattr(kind, "pos", kind), language=self.language)
 
-    def _base_corpus(self) -> Corpus:
-        options = dict(self._settings.get("corpus", {}))
-        return read_corpus(options.pop("source"), **options) if options else Corpus([], [])
+    def base_corpus(self) -> Corpus:
+        options = dict(self.settings.get("corpus", {}))
+        corpus = read_corpus(options.pop("source"), **options) if options else Corpus([], [])
+        corpus.origins = None  # they hold each file's lines, which the trainer's process has no use for
+        return corpus
 
-    def _use(self, model: Model) -> None:
+    def corpus(self, sentences: Iterable[Sentence]) -> Corpus:
+        segmenter = self.segmenter
+        return Corpus.from_sentences(with_human_tags(sentence, segmenter) for sentence in sentences)
+
+    def remember(self, record: ModelRecord) -> None:
+        with open_project(self.path, write=True) as project:
+            if self.model:
+                self._record(project, self.model)
+            project.set(models=[*project.settings().get("models", []), record.model_dump()])
+
+    def return_to(self, file: str) -> None:
+        """Put another of the project's models to use."""
+        with open_project(self.path) as project:
+            files = [record.file for record in records(project.settings())]
+        if file not in files:
+            raise DataError(unknown_name("model", file, files))
+        model = Model.open(self.path.resolve().parent / file)
+        self.trainer.start("retagging", lambda: self.use(model))
+
+    def use(self, model: Model) -> str:
+        """Retag and reorder the unchecked sentences. The tags on offer stay, whichever the model lacks."""
         with self._guessing:
-            self.model = model
-            with open_project(self.path) as project:
-                sentences = project.sentences("doubtful")
-            model.guess(sentences, rank=True)
             with open_project(self.path, write=True) as project:
-                project.store_guesses(sentences)
+                if self.model is not model:
+                    project.set(tags=self.tags(project))
+                ids = project.ids("doubtful")
+            self.model = model
+            guessed, forms, confidences = [], [], []
+            for start in range(0, len(ids), _GUESSED_AT_ONCE):
+                with open_project(self.path) as project:
+                    sentences = project.sentences(ids[start : start + _GUESSED_AT_ONCE])
+                confidences += model.guess(sentences)
+                guessed += [each.id for each in sentences]
+                forms += [each.forms for each in sentences]
+                with open_project(self.path, write=True) as project:
+                    project.store_guesses(sentences)
+            ranks = priorities(forms, confidences)
+            with open_project(self.path, write=True) as project:
+                project.store_priorities(guessed, ranks)
                 self._record(project, model)
+        return f"{model.path.name} is now in use"
 
     def _record(self, project: Project, model: Model) -> None:
-        """A model in the project's folder is found again when that folder has moved."""
-        path, folder = model.path.resolve(), self.path.resolve().parent
-        location = path.relative_to(folder) if path.is_relative_to(folder) else path
-        project.set(model=location.as_posix(), model_digest=model.digest)
+        file, known = location(model.path, self.path), project.settings().get("models", [])
+        if all(record["digest"] != model.digest for record in known):
+            project.set(models=[*known, ModelRecord(file=file, digest=model.digest).model_dump()])
+        if self._started_with:
+            project.set(started_with=self._started_with.digest)
+        project.set(model=file, model_digest=model.digest)
 
 
-def _known(model: Model) -> int:
-    return len(model.tagger.inventory.vocabulary.keys)
+def _free_name(project: Project, name: str) -> str:
+    taken = [text.name for text in project.texts()]
+    name = " ".join(name.split()) or f"Text {len(taken) + 1}"
+    names = (name if number == 1 else f"{name} ({number})" for number in range(1, len(taken) + 2))
+    return next(each for each in names if each not in taken)
+
+
+def _duplicate_warning(project: Project, sentences: Sequence[Sentence]) -> str | None:
+    copies, name = project.copies(sentences)
+    if 2 * copies <= len(sentences):
+        return None
+    share = (
+        "this text is" if copies == len(sentences) else f"{copies:,} of its {len(sentences):,} sentences are"
+    )
+    return f"{share} in the project already, as “{name}”"
+
+
+def _check_tags(old: Sentence, new: Sentence, offered: Sequence[str]) -> None:
+    seen = {tag for word in old.words for tag in (word.human, word.machine)}
+    for tag in {word.human for word in new.words} - seen - {None, *offered}:
+        raise DataError(unknown_name("tag", tag, offered))
 
 
 def _change_tags(project: Project, present: Sequence[str], add: Sequence[str], remove: Sequence[str]) -> None:

@@ -1,10 +1,15 @@
+import shutil
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack
 
 import pytest
 
 import ensemble_tagger as et
+from tests.conftest import missing
+from tests.web import firefox as bidi
+from tests.web.tab import DESKTOP, Tab
 
 
 @pytest.fixture(scope="session")
@@ -67,3 +72,67 @@ def serve(needs, tmp_path):
             return process, address
 
         yield start
+
+
+@pytest.fixture
+def host(needs, project):
+    """`host(model, **settings)` serves a workbench from a thread, and gives its address."""
+    uvicorn = needs("uvicorn")
+    from ensemble_tagger.web.app import create_app
+    from ensemble_tagger.web.server import listen
+    from ensemble_tagger.web.workbench import Workbench
+
+    with ExitStack() as stack:
+
+        def start(model=None, **settings):
+            listener = stack.enter_context(listen("127.0.0.1", 0))
+            bench = Workbench(project, model, **settings)
+            server = uvicorn.Server(uvicorn.Config(create_app(bench), log_level="warning", ws="none"))
+            thread = threading.Thread(target=server.run, args=[[listener]])
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(setattr, server, "should_exit", True)
+            stack.callback(bench.trainer.stop)
+            return f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+        yield start
+
+
+@pytest.fixture(scope="module")
+def firefox(needs, tmp_path_factory):
+    program = shutil.which("firefox") or shutil.which("firefox-esr") or missing("needs firefox on the PATH")
+    profile = tmp_path_factory.mktemp("firefox")
+    with bidi.launch(program, profile, needs("websockets.sync.client").connect) as launched:
+        yield launched
+
+
+@pytest.fixture
+def engine():
+    """The browser that `visit` uses. A test may be parametrised with another."""
+    return "chromium"
+
+
+@pytest.fixture
+def visit(request, engine, host, layout):
+    """`visit(address, size)` opens the Review page in a new tab. An error in its scripts fails the test."""
+    with ExitStack() as stack:
+        if engine == "firefox":
+            firefox = request.getfixturevalue("firefox")
+            faults = firefox.script_errors = []
+        else:
+            context = stack.enter_context(request.getfixturevalue("browser").new_context())
+            faults = []
+            context.on("weberror", lambda fault: faults.append(fault.error))
+            context.on("console", lambda entry: "Security Policy" in entry.text and faults.append(entry.text))
+
+        def open_tab(address, size=DESKTOP):
+            page = bidi.Page(firefox) if engine == "firefox" else context.new_page()
+            stack.callback(page.close)
+            page.set_viewport_size({"width": size[0], "height": size[1]})
+            page.goto(f"{address}/review")
+            tab = Tab(page, engine, layout)
+            tab.settle()
+            return tab
+
+        yield open_tab
+        assert faults == []

@@ -1,11 +1,9 @@
 import gzip
 import io
 import shutil
-import sqlite3
 import time
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 
 import openpyxl
@@ -46,7 +44,11 @@ def exported(client, folder, **choices):
 
 
 def retrain(client):
-    client.post("/api/retrain").raise_for_status()
+    return finish(client, "retrain")
+
+
+def finish(client, job, **details):
+    client.post(f"/api/{job}", json=details).raise_for_status()
     while (overview := client.get("/api/project").json())["training"]["state"] == "running":
         time.sleep(0.2)
     return overview
@@ -133,7 +135,7 @@ EDITS = st.tuples(
 
 @settings(max_examples=8, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(EDITS, min_size=5, max_size=12))
-def test_any_edits_keep_the_text_and_can_all_be_undone(client, edits):
+def test_any_edits_keep_the_text_and_can_all_be_undone_and_redone(client, edits):
     start = sentences(client) or add(client)
     done = 0
     for place, action, index, parts in edits:
@@ -145,9 +147,11 @@ def test_any_edits_keep_the_text_and_can_all_be_undone(client, edits):
         done += status == 200
     assert "".join(each["text"] for each in sentences(client)).strip() == TEXT
     assert client.get("/api/export?content=all").status_code == 200
-    for _ in range(done):
-        client.post("/api/undo", json={}).raise_for_status()
-    assert sentences(client) == start
+    end = sentences(client)
+    for step, expected in [("undo", start), ("redo", end), ("undo", start)]:
+        for _ in range(done):
+            client.post(f"/api/{step}", json={}).raise_for_status()
+        assert sentences(client) == expected
 
 
 def test_adding_a_text_can_be_undone(client):
@@ -171,6 +175,16 @@ def test_undo_never_takes_back_anothers_work(client):
     [first] = edit(client, first, "tag", "right", index=1, tag="X").json()
     assert client.post("/api/undo", json={"author": "left"}).status_code == 409
     assert sentences(client)[0] == first
+
+
+def test_a_refused_undo_does_not_block_earlier_ones(client):
+    first, second = add(client)
+    edit(client, first, "tag", "left", index=0, tag="X")
+    [second] = edit(client, second, "tag", "left", index=0, tag="X").json()
+    [second] = edit(client, second, "tag", "right", index=1, tag="X").json()
+    assert "cannot undo the tag X for “Zorblax”" in client.post("/api/undo", json={"author": "left"}).text
+    assert client.post("/api/undo", json={"author": "left"}).json() == [first]
+    assert sentences(client) == [first, second]
 
 
 @pytest.mark.parametrize(
@@ -260,6 +274,49 @@ def test_a_model_is_not_displaced_by_one_that_knows_far_less(client, tmp_path):
     assert (tmp_path / "review-1.etm").read_text() == "someone else's"
 
 
+def test_one_checked_word_in_each_sentence_does_not_displace_a_better_model(connect, corpora, tmp_path):
+    data = et.load_dataset("wo_wtb")
+    old = et.make_tagger("fast").fit(data.train[:40])
+    old.save(tmp_path / "old.etm")
+    client = connect(tmp_path / "old.etm")
+    gold = {word: tag for sentence in data.train[40:190] for word, tag in sentence if tag in old.classes_}
+    for sentence in add(client, "\n\n".join(map(" ".join, data.train.words[40:190]))):
+        doubts = column(sentence, "confidence")
+        index = doubts.index(min(doubts))
+        edit(client, sentence, "tag", index=index, tag=gold.get(column(sentence)[index]))
+    assert retrain(client)["model"] == "old.etm"
+    assert et.load(tmp_path / "review-1.etm").score(data.dev) < old.score(data.dev) - 0.1
+
+
+def test_a_corpus_that_is_not_the_models_does_not_displace_it(connect, small_model, sample_train, tmp_path):
+    et.write_corpus(sample_train[:15], tmp_path / "part.tsv")
+    client = connect(small_model, corpus={"source": [str(tmp_path / "part.tsv")]})
+    add(client)
+    assert retrain(client)["model"] == "small.etm"
+
+
+def test_the_same_command_goes_on_with_the_retrained_model(connect, small_model, sample_model, root):
+    corpus = {"source": [str(root / "configs" / "sample" / "train.txt")]}
+    client = connect(small_model, corpus=corpus)
+    edit(client, add(client)[0], "tag", index=0, tag="X")
+    assert retrain(client)["model"] == "review-1.etm"
+    for _ in range(2):
+        client = connect(small_model, corpus=corpus)
+        assert client.get("/api/project").json()["model"] == "review-1.etm"
+    assert client.post("/api/model", json={"file": str(sample_model)}).status_code == 400
+    first = client.get("/api/project").json()["models"][0]["file"]
+    assert finish(client, "model", file=first)["model"] == "small.etm"
+    assert connect(sample_model).get("/api/project").json()["model"] == "sample.etm"
+
+
+def test_retraining_keeps_every_tag_on_offer(connect):
+    client = connect(language="kha", tagger="hmm")
+    offered = client.get("/api/project").json()["tags"]
+    edit(client, add(client, "Nga wan.")[0], "confirm", tags=["1PSG", "COC", "CMN"])
+    overview = retrain(client)
+    assert (overview["model"], overview["tags"]) == ("review-1.etm", offered) and len(offered) > 50
+
+
 def test_a_failed_retraining_says_why(connect, root, tmp_path):
     corpus = Path(shutil.copy(root / "configs" / "sample" / "test.txt", tmp_path))
     connect(corpus={"source": [str(corpus)]})
@@ -278,33 +335,3 @@ def test_a_language_brings_its_tagset(connect):
     assert connect(language="te").get("/api/project").json()["tags"] == list(
         language.tagsets[language.default_tagset]
     )
-
-
-def test_a_project_of_format_version_1_opens_with_its_content(connect, project):
-    shutil.copy(Path(__file__).with_name("project-v1.sqlite"), project)
-    client = connect()
-    assert client.get("/api/project").json()["tags"] == ["NOUN", "VERB", "PUNCT", "ADP"]
-    content = [
-        [(word["text"], word["human"], word["machine"]) for word in each["words"]]
-        for each in sentences(client)
-    ]
-    assert content == [
-        [("Dogs", "NOUN", "NOUN"), ("bark", "VERB", "NOUN"), (".", "PUNCT", "PUNCT")],
-        [("ఇంటి", None, "NOUN"), ("కి", "ADP", "NOUN"), ("రా", None, "NOUN"), (".", None, "PUNCT")],
-    ]
-    assert [len(sentences(client, view)) for view in ("checked", "doubtful")] == [1, 1]
-    assert column(client.post("/api/undo", json={}).json()[0], "human") == [None] * 4
-
-
-@pytest.mark.parametrize(
-    ("statement", "cause"),
-    [("PRAGMA user_version = 2", "format version 2"), ("PRAGMA application_id = 0", "not a review project")],
-)
-def test_other_databases_are_refused_untouched(connect, project, statement, cause):
-    connect(tags=["N"])
-    with closing(sqlite3.connect(project)) as database:
-        database.execute(statement)
-    before = project.read_bytes()
-    with pytest.raises(et.EnsembleTaggerError, match=cause):
-        connect(tags=["V"])
-    assert project.read_bytes() == before

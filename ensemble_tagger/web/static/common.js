@@ -11,18 +11,36 @@ export function element(name, properties = {}, ...children) {
   return node;
 }
 
-export const wordForm = (word) => element("bdi", { className: word.unknown ? "form unknown" : "form" }, word.text);
+const RIGHT_TO_LEFT = /^\P{L}*[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+
+// The direction of a word's first letter, or null if it has no letters.
+const ownDirection = ({ text }) => (/\p{L}/u.test(text) ? (RIGHT_TO_LEFT.test(text) ? "rtl" : "ltr") : null);
+
+// A word without letters takes the direction around it, so that brackets face inwards.
+export const wordForm = (word) =>
+  element(ownDirection(word) ? "bdi" : "span", { className: word.unknown ? "form unknown" : "form" }, word.text);
 
 export const meter = (value) =>
   element("meter", { value, low: 0.7, high: 0.9, optimum: 1, title: `${percent(value)} confident` });
 
 // Most words decide, so that a Latin name at the start does not turn an Urdu sentence round.
 export function direction(words) {
-  const probe = document.body.appendChild(element("bdi", { hidden: true }));
-  const lettered = words.filter((word) => /\p{L}/u.test(word.text));
-  const rightToLeft = lettered.filter((word) => Object.assign(probe, { textContent: word.text }).matches(":dir(rtl)"));
-  probe.remove();
-  return rightToLeft.length * 2 > lettered.length ? "rtl" : "ltr";
+  const directions = words.map(ownDirection).filter(Boolean);
+  return directions.filter((dir) => dir === "rtl").length * 2 > directions.length ? "rtl" : "ltr";
+}
+
+// The nodes of the words, with each stretch that runs against `dir`, such as "New York Times" in Urdu, in a `.run`.
+export function inRuns(words, nodes, dir) {
+  const directions = words.map(ownDirection);
+  const grouped = [];
+  for (let start = 0, end = 1; start < words.length; start = end++) {
+    const own = directions[start] ?? dir;
+    for (let next = end; own !== dir && next < words.length && directions[next] !== dir; next++) {
+      if (directions[next] || (next === end && /\d/.test(words[next].text))) end = next + 1;
+    }
+    grouped.push(end > start + 1 ? element("span", { className: "run", dir: own }, nodes.slice(start, end)) : nodes[start]);
+  }
+  return grouped;
 }
 
 // How far an arrow key moves through the words, in reading order.

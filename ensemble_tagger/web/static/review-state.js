@@ -1,11 +1,9 @@
 // What the Review page knows, and the commands that change it. The server holds the truth.
 
 import { api, isDoubtful, say } from "./common.js";
+import { author } from "./review-author.js";
 
 const PAGE = 50;
-
-// Each tab undoes only its own changes, also after a reload.
-const author = (sessionStorage.author ??= crypto.getRandomValues(new Uint32Array(2)).join("-"));
 
 export const state = { project: null, view: "doubtful", place: 0, offset: 0, queue: [], current: null, cursor: 0 };
 
@@ -22,8 +20,8 @@ function show(current) {
   history.replaceState(null, "", current ? `#${current.sentence.id}` : location.pathname);
 }
 
-async function loadQueue() {
-  state.project = await api("project");
+export async function loadQueue() {
+  state.project = await api(`project?author=${author}`);
   const { sentences, checked_sentences: checked } = state.project.progress;
   state.place = clamp(state.place, { doubtful: sentences - checked, checked, all: sentences }[state.view]);
   state.offset = state.place - (state.place % PAGE);
@@ -63,7 +61,7 @@ export function nextDoubtful() {
 
 async function edit(change) {
   if (!state.current) return;
-  const { id, revision } = state.current.sentence;
+  const { id, revision, finished } = state.current.sentence;
   try {
     await api(`sentences/${id}`, { revision, author, edit: change });
   } catch (error) {
@@ -71,6 +69,7 @@ async function edit(change) {
     throw error;
   }
   await refresh();
+  if (finished && !state.current.sentence.finished) say("this sentence is no longer checked: tag or confirm it to export it");
 }
 
 const editWord = (action, details) => edit({ action, index: state.cursor, ...details });
@@ -96,10 +95,18 @@ export async function confirm() {
   await moveSentence(1);
 }
 
-export async function undo() {
-  const restored = await api("undo", { author });
+async function takeStep(step, opposite, done) {
+  const restored = await api(step, { author });
   await refresh(restored[0]?.id);
-  say("undone");
+  say(`${done} ${state.project[opposite]}`);
+}
+
+export const undo = () => takeStep("undo", "redo", "undid");
+export const redo = () => takeStep("redo", "undo", "redid");
+
+export async function startJob(path, details = {}) {
+  await api(path, details);
+  await loadQueue();
 }
 
 export async function addText(blob) {

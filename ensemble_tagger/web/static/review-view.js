@@ -19,11 +19,14 @@ export function choices(typed) {
   return !typed || state.project.tags.includes(typed) ? found : [...found, { tag: typed, isNew: true }];
 }
 
+// The keys that pick the first choices. A digit that starts a tag is for typing that tag.
+export const digits = () => [..."123456789"].filter((digit) => !state.project.tags.some((tag) => tag.startsWith(digit)));
+
 function choiceOption({ tag, probability, isNew }, index, typed, highlighted) {
   const option = element(
     "span",
     { className: "choice", id: `choice-${index}`, role: "option", ariaSelected: index === highlighted && Boolean(typed) },
-    !typed && index < 9 && element("kbd", {}, index + 1),
+    !typed && digits()[index] && element("kbd", {}, digits()[index]),
     isNew && "Add the tag",
     element("bdi", {}, tag),
     isNew && element("kbd", {}, "Shift Enter"),
@@ -56,7 +59,14 @@ function queueItem(sentence, index) {
   return item;
 }
 
-function drawProject({ progress, model, training, training_data: trainingData }) {
+function modelRow({ file, digest }) {
+  const button = element("button", { type: "button" }, "Use");
+  button.dataset.file = file;
+  return element("li", {}, `${file} `, digest === state.project.model_digest ? "in use" : button);
+}
+
+function drawProject({ progress, model, models, training, training_data: trainingData }) {
+  byId("models").replaceChildren(...models.map(modelRow));
   byId("model").textContent = model ? `Model: ${model}` : "No model yet";
   byId("progress").value = progress.checked_words / (progress.words || 1);
   byId("counts").textContent = `${progress.checked_sentences} of ${count(progress.sentences, "sentence")} checked`;

@@ -1,0 +1,90 @@
+"""The models of a project: the one in use, and the record of each that it has had."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, Field
+
+from ensemble_tagger.errors import ModelError
+from ensemble_tagger.model.model_file import load
+from ensemble_tagger.model.tagger import Tagger
+from ensemble_tagger.web.sentences import Sentence
+
+
+@dataclass(frozen=True)
+class Model:
+    path: Path
+    digest: str
+    tagger: Tagger
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        tagger = load(path)
+        tagger.tag_text("Ready.")  # so that the first request does not wait for the kernels to load
+        with path.open("rb") as file:
+            return cls(path, hashlib.file_digest(file, "sha256").hexdigest(), tagger)
+
+    def guess(self, sentences: Sequence[Sentence]) -> list[list[float]]:
+        """Fill in what the model says, and give the confidences of its tags."""
+        found = self.tagger.annotate([sentence.forms for sentence in sentences])
+        for sentence, row in zip(sentences, zip(*found, strict=True), strict=True):
+            for word, tag, confidence, unknown in zip(sentence.words, *row, strict=True):
+                word.machine, word.confidence, word.unknown = tag, round(confidence, 4), unknown
+        return found.confidences
+
+
+class Accuracy(BaseModel):
+    share: float
+    low: float = Field(description="With `high`, the 95% interval.")
+    high: float
+    words: int = Field(description="In the held-out sentences.")
+
+
+class ModelRecord(BaseModel):
+    file: str = Field(description="Relative to the project's folder, if it lies there.")
+    digest: str
+    checked_words: int | None = Field(default=None, description="Null for a model from outside the project.")
+    accuracy: Accuracy | None = Field(default=None, description="On checked sentences that were held out.")
+    recipe: str = Field(default="", description="A digest of the tagger's options and the corpus.")
+
+
+def location(path: Path, project: Path) -> str:
+    """A model in the project's folder is found again when that folder has moved."""
+    path, folder = path.resolve(), project.resolve().parent
+    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
+
+
+def records(settings: dict[str, Any]) -> list[ModelRecord]:
+    return [ModelRecord(**record) for record in settings.get("models", [])]
+
+
+def starting_model(given: Path | None, project: Path, settings: dict[str, Any]) -> Model | None:
+    """The model that the project last used, unless one is given that it has not been started with before.
+
+    So the command that started the work also goes on with it, after any retraining.
+    """
+    model = Model.open(given) if given else None
+    if "model" not in settings:
+        return model
+    last = project.resolve().parent / settings["model"]
+    if model and (
+        model.digest == settings.get("model_digest") or not _led_to(model, last, project, settings)
+    ):
+        return model
+    try:
+        return Model.open(last)
+    except ModelError as error:
+        raise ModelError(f"{error}. That is the model of {project}; name another: serve MODEL") from error
+
+
+def _led_to(model: Model, last: Path, project: Path, settings: dict[str, Any]) -> bool:
+    if not last.is_file():
+        return False
+    if "started_with" in settings:
+        return bool(model.digest == settings["started_with"])
+    # A project of version 1 kept no record, but its retrained models bear its name.
+    is_retrained = [path.match(f"{project.stem}-[0-9]*.etm") for path in (model.path, last)]
+    return is_retrained == [False, True] and model.path.stat().st_mtime <= last.stat().st_mtime
