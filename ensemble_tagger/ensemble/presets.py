@@ -14,6 +14,7 @@ DEFAULT = {
         {"type": "crf", **_QUICK},
         {"type": "mlp", **_QUICK},
     ],
+    "folded_tagger": {"type": "crf", **_QUICK, "epochs": 6},
 }
 
 BALANCED = {**DEFAULT, "members": [*DEFAULT["members"], {"type": "subwords", "prior": 0.5}]}

@@ -1,6 +1,7 @@
 """Stacking: a meta-learner over members' out-of-fold probabilities."""
 
 from collections.abc import Sequence
+from dataclasses import field
 from itertools import compress
 from typing import Any
 
@@ -13,9 +14,11 @@ from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.lanes import blank_scores
 from ensemble_tagger.engine.state import State, read_floats
 from ensemble_tagger.ensemble.base import Ensemble
+from ensemble_tagger.ensemble.folded import FoldedTaggers
 from ensemble_tagger.ensemble.members import HeldOut
 from ensemble_tagger.errors import ModelError
 from ensemble_tagger.model.options import OptionError
+from ensemble_tagger.model.registry import Member
 from ensemble_tagger.model.tagger import clone
 from ensemble_tagger.model.training import TrainingSet
 
@@ -36,9 +39,11 @@ class StackingTagger(Ensemble):
     share, shrunk toward a soft vote. It has too few weights to overfit, and its probabilities are calibrated.
 
     estimator: a scikit-learn classifier to use instead, for analysis; such an ensemble cannot be saved
+    folded_tagger: a tagger to train on the corpus without case or diacritics, for sentences typed so
     """
 
     estimator: Any = None
+    folded_tagger: Member = field(default=None, kw_only=True)
 
     def check_options(self) -> None:
         super().check_options()
@@ -53,6 +58,9 @@ class StackingTagger(Ensemble):
     def learn(self, data: TrainingSet) -> None:
         self.lexicon_ = data.lexicon()
         super().learn(data)
+        self.folded_ = (
+            FoldedTaggers.learn(self.part(self.folded_tagger), data) if self.folded_tagger else None
+        )
 
     def combine(self, held_out: HeldOut) -> None:
         opinions = [opinion.probabilities for opinion in held_out.opinions.values()]
@@ -72,6 +80,12 @@ class StackingTagger(Ensemble):
         self._blank = blank_scores(len(self.inventory.classes))
 
     def probabilities(self, batch: Batch) -> Floats:
+        rows = self._stacked(batch)
+        if self.folded_:
+            self.folded_.correct(rows, batch, self.inventory.language)
+        return rows
+
+    def _stacked(self, batch: Batch) -> Floats:
         groups = _groups(self.lexicon_.evidence(batch).frequency)[batch.ids]
         if self.estimator_ is None:
             heard = np.concatenate([member.scored(batch) for member in self._heard])
@@ -94,11 +108,17 @@ class StackingTagger(Ensemble):
             raise ModelError(
                 "a stack with a scikit-learn estimator cannot be saved, since a model file holds no code"
             )
-        return {**super().get_state(), "lexicon": self.lexicon_.get_state(), "weights": self.weights_}
+        return {
+            **super().get_state(),
+            "lexicon": self.lexicon_.get_state(),
+            "weights": self.weights_,
+            "folded": self.folded_ and self.folded_.get_state(),
+        }
 
     def set_state(self, state: State) -> None:
         super().set_state(state)
         self.estimator_ = None
+        self.folded_ = FoldedTaggers.from_state(state["folded"], self) if state.get("folded") else None
         self.lexicon_ = Lexicon.from_state(
             state["lexicon"], len(self.inventory.classes), self.inventory.language
         )

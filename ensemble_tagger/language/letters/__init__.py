@@ -1,0 +1,1 @@
+"""What Unicode knows of characters, and how a corpus uses them."""
