@@ -10,16 +10,18 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from ensemble_tagger.annotate.annotator import Annotator
+from ensemble_tagger.annotate.kept_tags import partly_tagged_format
 from ensemble_tagger.annotate.lexicon_file import read_lexicon
 from ensemble_tagger.annotate.raw_text import sentence_batches
 from ensemble_tagger.corpus.flaws import Flaws
 from ensemble_tagger.corpus.formats.catalogue import RAW_FORMATS, format_for_path, format_name
-from ensemble_tagger.corpus.output_file import corpus_output
+from ensemble_tagger.corpus.in_place import check_round_trip, refusal, rewritten
+from ensemble_tagger.corpus.output_file import corpus_output, mark_for_excel
 from ensemble_tagger.corpus.reading import Files, SentenceReader, corpus_files
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.corpus.writing import SentenceWriter
 from ensemble_tagger.errors import ConfigError
-from ensemble_tagger.files import FileOrStream, FilePath, name_of, reading, suffix_of
+from ensemble_tagger.files import FileOrStream, FilePath, is_same_file, name_of, reading, suffix_of
 from ensemble_tagger.model.guidance import UserLexicon
 from ensemble_tagger.model.model_file import load
 from ensemble_tagger.model.tagger import Tagger
@@ -88,13 +90,17 @@ class FileTagger:
     def tag(self, inputs: Files, output: FileOrStream, *, overwrite_input: bool = False) -> None:
         """Tag files, folders, globs or binary streams, one after another, into one path or binary stream.
 
-        A path is replaced only on success, and only if it is no input or `overwrite_input` allows it.
+        A path is replaced only on success. `overwrite_input` lets it be the one input, of which only the
+        annotations then change.
         """
         files = corpus_files(inputs)
         flaws = Flaws(self.strict)
-        self.write(
-            (batch for file in files for batch in self.read(file, flaws)), output, files, overwrite_input
-        )
+        batches = (batch for file in files for batch in self.read(file, flaws))
+        is_in_place = overwrite_input and any(is_same_file(file, output) for file in files)
+        if is_in_place and isinstance(output, str | os.PathLike):
+            self._write_in_place(batches, output, files)
+        else:
+            self.write(batches, output, files)
         flaws.warn()
 
     def read(self, file: FileOrStream, flaws: Flaws) -> Iterator[Tagged]:
@@ -107,24 +113,42 @@ class FileTagger:
         """The same batches, as they stand in the input."""
         annotator, position = self.annotator, 0
         with opened(file) as stream:
-            reader = SentenceReader(
-                stream, self.format, self.column, self.encoding, for_tagging=True, flaws=flaws
-            )
+            reader = self._reader(stream, flaws)
             for batch in sentence_batches(reader, stream, annotator.segmenter):
                 before, position = position, stream.tell() if stream.seekable() else 0
                 yield Tagged(batch, reader.name, reader.format, position - before)
 
-    def write(
-        self,
-        batches: Iterable[Tagged],
-        output: FileOrStream,
-        inputs: list[FileOrStream],
-        overwrite_input: bool = False,
-    ) -> None:
+    def _reader(self, stream: BinaryIO, flaws: Flaws) -> SentenceReader:
+        reader = SentenceReader(
+            stream, self.format, self.column, self.encoding, for_tagging=True, flaws=flaws
+        )
+        if self.keep_tags and reader.is_raw and not self.format:
+            known = self.annotator.tagger.inventory.classes
+            reader.format = partly_tagged_format(next(reader.blocks(), []), known) or reader.format
+        return reader
+
+    def _write_in_place(self, batches: Iterable[Tagged], path: FilePath, inputs: list[FileOrStream]) -> None:
+        def checked(batch: Tagged) -> Tagged:
+            for sentence in batch.sentences:
+                if (origin := sentence.origin) and origin.dropped and (lost := origin.dropped(sentence)):
+                    raise refusal(origin.place(), f"{lost} would be lost")
+            return batch
+
+        with opened(path) as stream:
+            reader = self._reader(stream, Flaws())
+            if len(inputs) > 1:
+                raise refusal(path, "other inputs would be added to it")
+            if reader.format in _UNTAGGED_FORMATS:
+                raise refusal(path, "it is plain text, with no place for tags")
+            if self.to and format_name(self.to) != reader.format:
+                raise refusal(path, f"its format is {reader.format}, not {self.to}")
+            check_round_trip(reader, path, self.encoding)
+        with rewritten(path, self.encoding) as stream:
+            self.write_stream(map(checked, batches), stream, name_of(path), inputs)
+
+    def write(self, batches: Iterable[Tagged], output: FileOrStream, inputs: list[FileOrStream]) -> None:
         """Write what `read` gives for these inputs."""
-        with corpus_output(
-            output, self.own_files if overwrite_input else [*self.own_files, *inputs]
-        ) as stream:
+        with corpus_output(output, [*self.own_files, *inputs]) as stream:
             self.write_stream(batches, stream, name_of(output), inputs)
 
     def write_stream(
@@ -141,6 +165,7 @@ class FileTagger:
                     format = self._output_format(batch, name)
                     if format == "xlsx" and _is_terminal(stream):
                         raise ConfigError("a workbook cannot be shown on a terminal; give --output")
+                    mark_for_excel(stream, format)
                     keep_layout = len(inputs) < 2 or format not in _TABLES  # whose headers may differ
                     writer = stack.enter_context(SentenceWriter(stream, format, self.column, keep_layout))
                 if writer:

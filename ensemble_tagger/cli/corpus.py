@@ -15,7 +15,7 @@ from ensemble_tagger.cli.options import (
     StrictOption,
     input_files,
 )
-from ensemble_tagger.cli.terminal import print_tables, printable, standard_output
+from ensemble_tagger.cli.terminal import print_tables, printable, say, standard_output
 
 if TYPE_CHECKING:
     from ensemble_tagger.analysis.tables import Table
@@ -87,7 +87,9 @@ def convert(
         ),
     ] = None,
     output: OutputOption = None,
-    overwrite_input: Annotated[bool, typer.Option("--in-place", help="Let --output be an input.")] = False,
+    overwrite_input: Annotated[
+        bool, typer.Option("--in-place", help="Let --output be an input, if nothing of it is lost.")
+    ] = False,
     format: FormatOption = None,
     column: ColumnOption = None,
     encoding: EncodingOption = None,
@@ -95,17 +97,32 @@ def convert(
 ) -> None:
     """Write a corpus in another format."""
     from ensemble_tagger.corpus.flaws import Flaws
+    from ensemble_tagger.corpus.in_place import convert_in_place
+    from ensemble_tagger.corpus.output_file import CORPUS
     from ensemble_tagger.corpus.reading import read_sentences
     from ensemble_tagger.corpus.writing import output_format, write_sentences
-    from ensemble_tagger.files import protect_inputs
+    from ensemble_tagger.files import is_same_file
+    from ensemble_tagger.outputs.named import check_output
 
+    files = input_files(corpora)
+    is_in_place = bool(overwrite_input and output and any(is_same_file(file, output) for file in files))
+    if output and not is_in_place:
+        check_output(output, CORPUS, files)
     to = output_format(output or sys.stdout.buffer, to)
     target = output or standard_output(to)
-    files = input_files(corpora)
-    if output is not None and not overwrite_input:
-        protect_inputs(output, files)
     flaws = Flaws(strict)
-    write_sentences(read_sentences(files, format, column, encoding, flaws), target, to)
+    sentences = read_sentences(files, format, column, encoding, flaws)
+    if not (output and is_in_place):
+        write_sentences(sentences, target, to)
+    elif (
+        len(files) == 1
+        and not (encoding or column)
+        and (origin := sentences[0].origin)
+        and origin.format == to
+    ):
+        say(f"{output} is already in the format {to}, and is left as it is")
+    else:
+        convert_in_place(sentences, output, to, encoding)
     flaws.warn()
 
 

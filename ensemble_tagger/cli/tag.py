@@ -57,7 +57,7 @@ def tag(
         ),
     ] = None,
     in_place: Annotated[
-        bool, typer.Option("--in-place", help="Replace each input, or let --output be an input.")
+        bool, typer.Option("--in-place", help="Change the tags inside each input, and nothing else.")
     ] = False,
     format: Annotated[
         str | None,

@@ -46,7 +46,7 @@ class _Terminal(io.RawIOBase):
         return True
 
     def write(self, data: Any) -> int:
-        print(printable(bytes(data).decode().replace("\r\n", "\n").lstrip("\ufeff")), end="", flush=True)
+        print(printable(bytes(data).decode().replace("\r\n", "\n")), end="", flush=True)
         return len(data)
 
 

@@ -1,5 +1,6 @@
 """The file that a corpus is written to."""
 
+import codecs
 import gzip
 import os
 from collections.abc import Iterable, Iterator
@@ -18,7 +19,12 @@ _SUFFIXES_OF_ANYTHING = {".txt", ".csv", ".xlsx", ".jsonl"}
 
 
 def _holds_corpus(path: Path) -> bool:
-    with suppress(EnsembleTaggerError), path.open("rb") as stream:
+    """By its content alone: the reader would take any two columns in a file named `.csv` for a corpus."""
+    with (
+        suppress(EnsembleTaggerError),
+        path.open("rb") as file,
+        open(file.fileno(), "rb", closefd=False) as stream,
+    ):
         return any(sentence.words for sentence in SentenceReader(stream, for_tagging=True, flaws=Flaws()))
     return False
 
@@ -40,6 +46,12 @@ def corpus_output(target: FileOrStream, inputs: Iterable[FileOrStream] = ()) -> 
     else:
         protect_inputs(target, inputs)  # `>> FILE` would feed the output back in for ever
         yield target
+
+
+def mark_for_excel(stream: BinaryIO, format: str) -> None:
+    """Excel takes a CSV file for UTF-8 only after a byte-order mark. A program on a pipe expects none."""
+    if format == "csv" and stream.seekable() and not stream.tell():
+        stream.write(codecs.BOM_UTF8)
 
 
 @contextmanager

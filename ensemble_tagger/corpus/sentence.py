@@ -22,6 +22,7 @@ class Origin:
     rewrite: "Callable[[Sentence], str] | None" = None
     is_closed: bool = False  # its file marks its end, perhaps by other means than a blank line
     columns: Hashable = None  # their order, if not ours; lines that differ in this cannot share a file
+    dropped: "Callable[[Sentence], str | None] | None" = None  # what `rewrite` would leave out, if anything
 
     def place(self, word: int = 0) -> str:
         return f"{self.file}:{self.lines[word]}"

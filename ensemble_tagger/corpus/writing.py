@@ -1,8 +1,6 @@
 """Writing corpora: whole, or a sentence at a time."""
 
-import gzip
 import io
-import os
 import warnings
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
@@ -16,10 +14,11 @@ from ensemble_tagger.corpus.formats.catalogue import FORMATS, QUOTED_FORMATS, fo
 from ensemble_tagger.corpus.formats.cells import TagTrimmer, cannot_hold
 from ensemble_tagger.corpus.formats.conllu import layer_named
 from ensemble_tagger.corpus.layers import CONLL_LAYERS, STANDARD_LAYERS, TAG, TAG_WITH_FEATURES, proper_layer
+from ensemble_tagger.corpus.output_file import corpus_output, mark_for_excel
 from ensemble_tagger.corpus.reading import SentenceReader
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.errors import ConfigError, DataError, DataWarning
-from ensemble_tagger.files import FileOrStream, atomic_write, name_of
+from ensemble_tagger.files import FileOrStream, name_of
 
 _CONLL = ("conllu", "conllx")
 _NAMING = (*_CONLL, "csv", "xlsx", "jsonl")  # formats whose columns have names
@@ -204,11 +203,9 @@ def write_sentences(
     data = draft.getvalue()
     if format not in (*_CONLL, "xlsx"):
         _verify([each for each in sentences if each.words], data, format)
-    if isinstance(target, str | os.PathLike):
-        with atomic_write(target) as stream:
-            stream.write(gzip.compress(data, mtime=0) if name_of(target).lower().endswith(".gz") else data)
-    else:
-        target.write(data)
+    with corpus_output(target) as stream:
+        mark_for_excel(stream, format)
+        stream.write(data)
 
 
 def _verify(sentences: list[Sentence], data: bytes, format: str) -> None:

@@ -16,11 +16,11 @@ from numpy.typing import NDArray
 from ensemble_tagger import __version__
 from ensemble_tagger.engine.keys import digest
 from ensemble_tagger.errors import ConfigError, LanguageError, ModelError
-from ensemble_tagger.files import atomic_write
 from ensemble_tagger.limits import MAX_MODEL_BYTES, MAX_MODEL_JSON_BYTES
 from ensemble_tagger.model.registry import make_tagger, name_of
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.model.training import Inventory
+from ensemble_tagger.outputs.named import MODEL, named_output
 
 FORMAT = "ensemble-tagger model"
 FORMAT_VERSION = 1
@@ -41,7 +41,7 @@ def save(tagger: Tagger, path: str | os.PathLike[str]) -> None:
     except (TypeError, ValueError) as error:
         raise ModelError(f"a model file holds only JSON and arrays: {error}") from error
     _check_size(len(text), len(text) + sum(array.nbytes + 4096 for array in packer.arrays.values()), path)
-    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with named_output(path, MODEL) as file, zipfile.ZipFile(file, "w") as archive:
         # A bare ZipInfo has a fixed date, so that equal models give equal files.
         archive.writestr(zipfile.ZipInfo(_MANIFEST), text, zipfile.ZIP_DEFLATED, 1)
         for name, array in packer.arrays.items():

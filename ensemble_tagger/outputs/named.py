@@ -84,6 +84,21 @@ def named_output(path: FilePath, kind: Kind, inputs: Iterable[FileOrStream] = ()
             _note_file(file).write_bytes(_note(kind, written))
 
 
+@contextmanager
+def changed_input(path: FilePath) -> Iterator[BinaryIO]:
+    """The same for an input that is changed in place. Its caller vouches that nothing is lost."""
+    if not Path(path).is_file():
+        raise DataError(f"cannot change {path} in place: there is no such file")
+    before = checksum(path)
+
+    def refuse_if_edited(draft: Path) -> None:
+        if checksum(path) != before:
+            raise DataError(f"{path} was edited while the command ran, so it is not replaced")
+
+    with atomic_write(path, refuse_if_edited) as stream:
+        yield stream
+
+
 def _has_content(file: Path) -> bool:
     return file.is_file() and file.stat().st_size > 0
 

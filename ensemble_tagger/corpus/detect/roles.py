@@ -69,6 +69,8 @@ def roles_by_cells(columns: Sequence[Sequence[str]]) -> Roles:
     later = range(word + 1, len(columns))
     tags = [index for index in later if is_tag_column(columns[index], columns[word])]
     plain = [index for index in tags if not is_span_column(columns[index])]
+    if not plain and len(later) > 1:  # a column that waits for its tags, beside lemmas, say
+        plain = [index for index in later if set(columns[index]) == {"_"}][:1]
     is_next_plain = len(later) > 1 and not is_span_column(columns[word + 1])
     return roles | {"word": word, "tag": next(iter(plain or [word + 1] * is_next_plain or tags), word + 1)}
 

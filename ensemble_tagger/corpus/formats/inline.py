@@ -202,7 +202,7 @@ def read(source: Source, format: str) -> Iterator[Sentence]:
         for (word, _), token, number in zip(pairs, tokens, numbers, strict=True):
             if dialect.separator in word and dialect.is_glued(word):
                 source.flaw(GLUED, number, token)
-        origin = Origin(source.name, format, numbers, partial(_rewrite, lines, spans, format))
+        origin = Origin(source.name, format, numbers, partial(_rewrite, lines, spans, format, pairs))
         before = "".join(lines[: spans[0][0]]) + lines[spans[0][0]][: spans[0][1]] if spans else ""
         element = _ELEMENT_ID.search(before)
         id = (
@@ -249,12 +249,21 @@ def _join(sentence: Sentence, separator: str) -> list[str]:
     return list(map(separator.join, zip(sentence.words, tags, strict=True)))
 
 
-def _rewrite(lines: list[str], spans: list[tuple[int, int, int]], format: str, sentence: Sentence) -> str:
-    tokens = iter(_join(sentence, SEPARATORS[format]))
+def _rewrite(
+    lines: list[str],
+    spans: list[tuple[int, int, int]],
+    format: str,
+    as_read: list[tuple[str, str | None]],
+    sentence: Sentence,
+) -> str:
+    new = zip(_join(sentence, SEPARATORS[format]), sentence.words, sentence.tags, as_read, strict=True)
+    tokens = (None if (word, tag) == old else token for token, word, tag, old in new)
     lines = lines[:]
     for index, start, end in spans:
         line = lines[index]
-        lines[index] = line[:start] + _TOKEN.sub(lambda _: next(tokens), line[start:end]) + line[end:]
+        lines[index] = (
+            line[:start] + _TOKEN.sub(lambda old: next(tokens) or old[0], line[start:end]) + line[end:]
+        )
     return "".join(lines)
 
 

@@ -36,12 +36,18 @@ def read(source: Source, format: str) -> Iterator[Sentence]:
     for number, line in enumerate(source.lines(), 1):
         if line.strip():
             try:
-                yield _sentence(json.loads(line), name_keys, source, number)
+                yield _sentence(line, name_keys, source, number)
             except json.JSONDecodeError as error:
                 message = f"not one JSON object a line ({error.msg} at column {error.colno})"
                 raise source.error(number, message) from error
             except (ValueError, RecursionError) as error:
                 raise source.error(number, str(error)) from error
+        else:
+            yield Sentence([], origin=Origin(source.name, format, [], partial(_as_it_was, line)))
+
+
+def _as_it_was(line: str, sentence: Sentence) -> str:
+    return line
 
 
 def _columns(record: Any) -> tuple[str, list[str], dict[str, Any]]:
@@ -83,8 +89,9 @@ def _name_keys(sample: dict[str, list[str]], chosen: str | None, keys: tuple[str
 
 
 def _sentence(
-    record: Any, name_keys: Callable[[tuple[str, ...]], Named[str]], source: Source, number: int
+    line: str, name_keys: Callable[[tuple[str, ...]], Named[str]], source: Source, number: int
 ) -> Sentence:
+    record = json.loads(line)
     word_key, words, columns = _columns(record)
     if source.column and source.column not in columns and not source.for_tagging:
         raise ValueError(f"there is no key {source.column!r}")
@@ -105,7 +112,7 @@ def _sentence(
         tag_layer=named.tag_layer,
         comments=[*filter(None, comments or ()), *with_id(id if isinstance(id, str | int) else None)],
         origin=Origin(
-            source.name, "jsonl", [number] * len(words), partial(_rewrite, record, word_key, named)
+            source.name, "jsonl", [number] * len(words), partial(_rewrite, line, record, word_key, named)
         ),
     )
 
@@ -135,7 +142,7 @@ def _extras(sentence: Sentence) -> dict[str, Any]:
     return {key: value for key, value in extras.items() if value is not None}
 
 
-def _rewrite(record: dict[str, Any], word_key: str, named: Named[str], sentence: Sentence) -> str:
+def _rewrite(line: str, record: dict[str, Any], word_key: str, named: Named[str], sentence: Sentence) -> str:
     _, words, columns = _columns(record)
     change = {}
     for name, values in layers_for(sentence, named.columns).items():
@@ -148,7 +155,13 @@ def _rewrite(record: dict[str, Any], word_key: str, named: Named[str], sentence:
         change = {word_key: [token | row for token, row in zip(tokens, rows, strict=True)]}
     stale = (*_MARK_KEYS, "spans") if "offsets" in record else _MARK_KEYS  # others' "spans" are not ours
     kept = {key: value for key, value in record.items() if not (sentence.is_retagged and key in stale)}
-    return _dump(kept | change | _extras(sentence))
+    separators = (", ", ": ") if '": ' in line else (",", ":")
+    text = json.dumps(
+        kept | change | _extras(sentence),
+        ensure_ascii="\\u" in line and line.isascii(),
+        separators=separators,
+    )
+    return text + line[len(line.rstrip()) :]
 
 
 def write(sentence: Sentence, id: str, format: str) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import groupby, islice
+from itertools import groupby, islice, tee
 
 from ensemble_tagger import limits
 from ensemble_tagger.corpus.detect import shapes
@@ -22,6 +22,7 @@ from ensemble_tagger.corpus.formats.cells import (
     from_text_cell,
     layers_for,
 )
+from ensemble_tagger.corpus.formats.table_row import changed_row
 from ensemble_tagger.corpus.formats.workbook import SHEET_START, as_csv
 from ensemble_tagger.corpus.layers import Values, spelled_as_in
 from ensemble_tagger.corpus.sentence import Origin, Sentence, with_id
@@ -58,10 +59,10 @@ def read(source: Source, format: str) -> Iterator[Sentence]:
     for is_title, group in groupby(source.lines(), lambda line: line.startswith(SHEET_START)):
         lines = list(group)
         if is_title:
-            name = f"{source.name}[{lines[-1][1:].strip()}]"
+            title, name = lines[-1], f"{source.name}[{lines[-1][1:].strip()}]"
         elif layout := headed_layout(lines, declared=True) or bare_layout(lines, surely=True):
             found = True
-            yield from _Table(source, name, "xlsx", layout).read(lines, iter(lines))
+            yield from _Table(source, name, "xlsx", layout).read(lines, iter(lines), title)
         elif any(line.strip('",\r\n') for line in lines):
             source.flaws.add(SKIPPED_SHEET, f"{name}:1", lines[0])
     if not found:
@@ -107,50 +108,61 @@ class _Table:
     def error(self, line: int, message: str) -> DataError:
         return DataError(f"{self.name}:{line}: {message}")
 
-    def read(self, sample: list[str], lines: Iterator[str]) -> Iterator[Sentence]:
+    def read(self, sample: list[str], lines: Iterator[str], sheet_start: str = "") -> Iterator[Sentence]:
         layout, boundaries = self.layout, self._study(sample)
-        titles = list(islice(lines, layout.body_start))[:-1]
-        rows: Rows = []
+        titles = [sheet_start, *islice(lines, layout.body_start)]
+        texts = ["".join(titles[:-1]), titles[-1]] if layout.header else titles
+        rows: Rows = [[], layout.header] if layout.header else [[] for _ in texts]
         numbers: dict[int, int] = {}  # the line number of each row that is a token
-        is_first = True
-        for number, row in self._rows(lines):
+        for number, row, text in self._rows(lines):
             token = layout.token(row)
             if (boundaries.starts_at(token) if token else boundaries.ends_at_gap()) and numbers:
-                yield self._sentence(titles if is_first else None, rows, numbers)
-                rows, numbers, is_first = [], {}, False
+                yield self._sentence(texts, rows, numbers)
+                texts, rows, numbers = [], [], {}
             if token and self._is_token(number, row):
                 numbers[len(rows)] = number
             rows.append(row)
+            texts.append(text)
             if len(rows) > limits.MAX_SENTENCE_LINES:
                 raise self.source.endless_sentence(number - len(rows) + 1)
-        yield self._sentence(titles if is_first else None, rows, numbers)
+        yield self._sentence(texts, rows, numbers)
 
     def _study(self, sample: list[str]) -> Boundaries:
         """Name the layers, and find how sentences end."""
         layout, rows = self.layout, []
         with suppress(DataError):  # the sample may end inside a cell, and a real mistake is met again
-            for _, row in islice(self._rows(sample[layout.body_start :]), _SAMPLE_ROWS):
+            for _, row, _ in islice(self._rows(sample[layout.body_start :]), _SAMPLE_ROWS):
                 rows.append(row)
         self.named = self._name_layers(rows)
-        cells = ((layout.cell(row, "word"), layout.cell(row, "tag")) for row in rows if any(row))
-        if shapes.is_mostly(" " in word and " " in tag for word, tag in cells):
-            message = "each row seems to hold a sentence; give each word a row of its own, or use jsonl"
+        cells = [(layout.cell(row, "word"), layout.cell(row, "tag")) for row in rows if any(row)]
+        is_headed_text = heading_key(layout.cell(layout.header, "word")) == "text"
+        if shapes.is_mostly(
+            word.count(" ") > (0 if is_headed_text or " " in tag else 2) for word, tag in cells
+        ):
+            message = (
+                "each row seems to hold a sentence; give each word a row of its own, "
+                "or save the sentences alone as text"
+            )
             raise self.error(layout.body_start + 1, message)
         return Boundaries(list(map(layout.token, rows)), ids_alone=bool(layout.header))
 
-    def _rows(self, lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
+    def _rows(self, lines: Iterable[str]) -> Iterator[tuple[int, list[str], str]]:
+        """Each row's line number, its cells, and its text as it stands."""
         layout, word = self.layout, self.layout.roles["word"]
         quote = '"' if layout.quoted else None
+        lines, as_typed = tee(lines)
         reader = csv.reader(
             lines, delimiter=layout.delimiter, quotechar=quote, strict=True, skipinitialspace=True
         )
         number = layout.body_start + 1
         try:
             for row in reader:
-                if len(row) == self.width + 1 and row[word : word + 2] == ["", ""] and row[-1]:
+                is_split = len(row) == self.width + 1 and row[word : word + 2] == ["", ""] and row[-1]
+                if is_split and self.format == "csv":
                     row[word : word + 2] = [layout.delimiter]  # the word is a comma, typed without quotes
-                yield number, row
-                number = layout.body_start + reader.line_num + 1
+                after = layout.body_start + reader.line_num + 1
+                yield number, row, "".join(islice(as_typed, after - number))
+                number = after
         except csv.Error as error:
             raise self.error(number, f'{error}. A quotation mark that is a word is written """"') from error
 
@@ -164,10 +176,10 @@ class _Table:
             self.source.flaws.add(GLUED if is_glued else WORDLESS, f"{self.name}:{number}", text)
         return bool(word.strip())
 
-    def _sentence(self, titles: list[str] | None, rows: Rows, numbers: dict[int, int]) -> Sentence:
+    def _sentence(self, texts: list[str], rows: Rows, numbers: dict[int, int]) -> Sentence:
         layout, tokens = self.layout, [rows[index] for index in numbers]
         origin = Origin(self.name, self.format, list(numbers.values()))
-        origin.rewrite = partial(_rewrite, layout, self.named, self.format, titles, rows, list(numbers))
+        origin.rewrite = partial(_rewrite, layout, self.named, self.format, texts, rows, list(numbers))
         if self.format == "csv":  # each sheet of a workbook has a header of its own
             origin.columns = layout.delimiter, *(layout.header or layout.roles.items())
         return Sentence(
@@ -210,13 +222,12 @@ def _rewrite(
     layout: Layout,
     named: Named[int],
     format: str,
-    titles: list[str] | None,
+    texts: list[str],
     rows: Rows,
     tokens: Sequence[int],
     sentence: Sentence,
 ) -> str:
-    """`titles` are the lines above the header, given for a table's first sentence only."""
-    rows = [row[:] for row in rows]
+    """`texts` are the rows as they stand in the file, and `tokens` the indices of those that are words."""
     read = [rows[index] for index in tokens]
     marks = sentence.mark_columns()
     if sentence.is_retagged:
@@ -228,17 +239,27 @@ def _rewrite(
     }
     places = named.columns | named.marks
     added = [name for name in changes | marks if name not in places]
-    places |= {name: column for column, name in enumerate(added, layout.width)}
-    for name, cells in (changes | marks).items():
-        for row, cell in zip(read, cells, strict=True):
-            row += [""] * (places[name] + 1 - len(row))
-            row[places[name]] = cell
-    if titles is not None and layout.header:
-        rows.insert(0, layout.header + _escape(added, format))
-    if not layout.quoted:
-        return "".join([*(titles or []), *(layout.delimiter.join(row) + "\n" for row in rows)])
-    start = f"{SHEET_START}\n" if titles is not None and format == "xlsx" else ""
-    return "".join([start, *(titles or []), as_csv(rows, layout.delimiter)])
+    columns, texts = changes | marks, texts[:]
+    for at, index in enumerate(tokens):
+        row = rows[index]
+        new = {places[name]: cells[at] for name, cells in columns.items() if name in places}
+        new = {column: cell for column, cell in new.items() if cell != _cell_at(row, column)}
+        if added and format == "xlsx" and any(row[layout.width : layout.width + len(added)]):
+            place = sentence.origin.place(at) if sentence.origin else ""
+            raise DataError(f"{place}: a cell with no heading is in the way of the new column {added[0]!r}")
+        if new or added:
+            extra = [columns[name][at] for name in added]
+            texts[index] = changed_row(texts[index], row, layout, new, extra, is_sheet=format == "xlsx")
+    for index, row in enumerate(rows if added else ()):
+        if row and row == layout.header:
+            texts[index] = changed_row(
+                texts[index], row, layout, {}, _escape(added, format), format == "xlsx"
+            )
+    return "".join(texts)
+
+
+def _cell_at(row: list[str], column: int) -> str:
+    return row[column].strip(" \t") if column < len(row) else ""
 
 
 def header(sentence: Sentence, format: str) -> str:

@@ -6,8 +6,9 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import Any, BinaryIO
+from contextlib import contextmanager
+from itertools import chain, islice
+from typing import Any, BinaryIO, NamedTuple
 
 from ensemble_tagger import limits
 from ensemble_tagger.errors import DataError
@@ -26,7 +27,8 @@ def read_as_csv(chunks: Iterable[bytes], name: str) -> Iterator[list[str]]:
     for chunk in chunks:
         if packed.write(chunk) and packed.tell() > limits.MAX_WORKBOOK_BYTES:
             raise _too_large(name)
-    lines = (as_csv([row]) for row in _rows(packed, name))
+    rows = (chain([[SHEET_START + sheet.title]], sheet.rows) for sheet in sheets(packed, name))
+    lines = (as_csv([row]) for row in chain.from_iterable(rows))
     yield from iter(lambda: list(islice(lines, 1_000)), [])
 
 
@@ -41,20 +43,39 @@ def _too_large(name: str) -> DataError:
     return DataError(f"{name} unpacks to more than the limit of {limits.MAX_WORKBOOK_BYTES:,} bytes")
 
 
-def _rows(packed: BinaryIO, name: str) -> Iterator[list[str]]:
+class Sheet(NamedTuple):
+    """`title` needs no quoting in CSV, and `part` is the sheet's file within the workbook."""
+
+    title: str
+    part: str
+    rows: Iterator[list[str]]
+
+
+def sheets(packed: BinaryIO, name: str) -> list[Sheet]:
     import openpyxl
 
-    try:
+    def rows(sheet: Any) -> Iterator[list[str]]:
+        with _unreadable_if_it_fails(name):
+            sheet.reset_dimensions()  # some programs state a wrong size
+            for row in islice(sheet.iter_rows(), _MOST_ROWS):
+                yield [_as_shown(cell) for cell in row[: limits.MAX_TABLE_COLUMNS]]
+
+    with _unreadable_if_it_fails(name):
         with zipfile.ZipFile(packed) as archive:
             if sum(member.file_size for member in archive.infolist()) > limits.MAX_WORKBOOK_BYTES:
                 raise _too_large(name)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which we do not read
             book = openpyxl.load_workbook(packed, read_only=True, data_only=True)
-        for sheet in book.worksheets:
-            yield [SHEET_START + re.sub('[,"]', " ", sheet.title)]
-            sheet.reset_dimensions()  # some programs state a wrong size
-            for row in islice(sheet.iter_rows(), _MOST_ROWS):
-                yield [_as_shown(cell) for cell in row[: limits.MAX_TABLE_COLUMNS]]
+    return [
+        Sheet(re.sub('[,"]', " ", sheet.title).strip(), sheet._worksheet_path, rows(sheet))
+        for sheet in book.worksheets
+    ]
+
+
+@contextmanager
+def _unreadable_if_it_fails(name: str) -> Iterator[None]:
+    try:
+        yield
     except DataError:
         raise
     except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise
@@ -85,8 +106,9 @@ def write_from_csv(text: str, stream: BinaryIO) -> None:
     book = openpyxl.Workbook()
     sheet, number = book.active, 0
     for row in csv.reader(io.StringIO(text, newline="")):
-        if row == [SHEET_START]:
+        if len(row) == 1 and row[0].startswith(SHEET_START):
             sheet, number = book.create_sheet() if number else sheet, 0
+            sheet.title = row[0][1:] or sheet.title
             continue
         number += 1
         if number > _MOST_ROWS:
