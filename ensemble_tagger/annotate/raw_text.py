@@ -1,16 +1,15 @@
 """Raw text, cut into sentences as it arrives."""
 
 import select
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import BinaryIO
 
 from ensemble_tagger.corpus.reading import SentenceReader
 from ensemble_tagger.corpus.sentence import Origin, Sentence
-from ensemble_tagger.errors import DataError
-from ensemble_tagger.language.segment.segmenter import Segmenter
-from ensemble_tagger.language.segment.sentences import Word
+from ensemble_tagger.language.segment.block import Block
+from ensemble_tagger.language.segment.segmenter import BLOCK_CHARACTERS, Segmenter
 
-_BATCH_CHARACTERS = 250_000
 PAUSE_SECONDS = 0.25
 
 
@@ -18,22 +17,25 @@ def sentence_batches(
     reader: SentenceReader, stream: BinaryIO, segmenter: Segmenter
 ) -> Iterator[list[Sentence]]:
     """The sentences of a corpus as they stand, or those that the segmenter finds in raw text."""
-    return _raw_batches(reader, stream, segmenter) if reader.is_raw else reader.batches()
+    if not reader.is_raw:
+        return reader.batches()
+    return _sentence_batches(raw_blocks(reader, stream, segmenter), reader)
 
 
-def _raw_batches(reader: SentenceReader, stream: BinaryIO, segmenter: Segmenter) -> Iterator[list[Sentence]]:
-    """Untagged sentences, in lists of a bounded size or of all that a waiting sender has sent."""
-    cutter = _BlockCutter(reader, segmenter)
-    batch: list[Sentence] = []
-    batch_start = 0
-    for block in reader.blocks():
-        batch += cutter.add(block)
-        if reader.is_live and len(block) == 1 and cutter.is_open and _sender_waits(stream):
-            batch += cutter.close()
-        if batch and (reader.is_live or cutter.offset - batch_start >= _BATCH_CHARACTERS):
-            yield batch
-            batch, batch_start = [], cutter.offset
-    yield batch + cutter.close()
+def raw_blocks(reader: SentenceReader, stream: BinaryIO, segmenter: Segmenter) -> Iterator[Block]:
+    """Whole sentences, in blocks of a bounded size or of all that a waiting sender has sent."""
+    text = segmenter.stream(reader.format == "lines", reader.name)
+    gathered: list[str] = []
+    size = 0
+    for lines in reader.blocks():
+        gathered.append("".join(lines))
+        size += len(gathered[-1])
+        if reader.is_live or size >= BLOCK_CHARACTERS:
+            yield text.add("".join(gathered))
+            gathered, size = [], 0
+        if reader.is_live and len(lines) == 1 and text.is_open and _sender_waits(stream):
+            yield text.close()
+    yield text.close("".join(gathered))
 
 
 def _sender_waits(stream: BinaryIO) -> bool:
@@ -44,57 +46,32 @@ def _sender_waits(stream: BinaryIO) -> bool:
         return stream.isatty()
 
 
-class _BlockCutter:
-    """Keeps no more of the input than the sentence that is still open."""
+def _sentence_batches(blocks: Iterable[Block], reader: SentenceReader) -> Iterator[list[Sentence]]:
+    # A pipe's name, such as <stdin>, names no document.
+    name = Path(reader.name).name
+    opening = [] if reader.name.startswith("<") or reader.is_live else [f"newdoc id = {name}"]
+    for block in blocks:
+        sentences = _sentences(block, reader)
+        if opening and len(block):
+            sentences[0].comments, opening = [*opening, *sentences[0].comments], []
+        yield sentences
 
-    def __init__(self, reader: SentenceReader, segmenter: Segmenter) -> None:
-        self._reader = reader
-        self._segmenter = segmenter
-        self._open: list[Word] = []
-        self._open_line = self._line = 0
-        self._text = ""
-        self._text_start = self.offset = 0
 
-    @property
-    def is_open(self) -> bool:
-        return bool(self._open)
-
-    def add(self, lines: list[str]) -> list[Sentence]:
-        """The sentences that these lines complete."""
-        kept_from = self._open[0][1] if self._open else self.offset
-        self._text = "".join([self._text[kept_from - self._text_start :], *lines])
-        self._text_start = kept_from
-        done = []
-        for line in lines:
-            self._line += 1
-            if not self._open:
-                self._open_line = self._line
-            *closed, self._open = self._cut(line)
-            for words in filter(None, closed):
-                done.append(self._sentence(words))
-                self._open_line = self._line
-            self.offset += len(line)
-        return done
-
-    def close(self) -> list[Sentence]:
-        words, self._open = self._open, []
-        return [self._sentence(words)] if words else []
-
-    def _cut(self, line: str) -> list[list[Word]]:
-        sentences = [self._open]
-        try:
-            if self._reader.format == "lines":
-                return [self._segmenter.split_sentence(line, self.offset), []]
-            self._segmenter.add_line(sentences, line, self.offset)
-        except DataError as error:
-            raise DataError(f"{self._reader.name}:{self._line}: {error}") from error
-        return sentences
-
-    def _sentence(self, words: list[Word]) -> Sentence:
-        return Sentence(
-            self._segmenter.written(words, self._text, self._text_start),
-            [None] * len(words),
-            text=self._text[words[0][1] - self._text_start : words[-1][2] - self._text_start],
-            offsets=[(start, end) for _, start, end in words],
-            origin=Origin(self._reader.name, self._reader.format, [self._open_line] * len(words)),
+def _sentences(block: Block, reader: SentenceReader) -> list[Sentence]:
+    offsets = block.by_sentence(list(zip(block.starts.tolist(), block.ends.tolist(), strict=True)))
+    columns = block.written(), block.texts(), offsets, block.lines.tolist(), block.paragraphs.tolist()
+    sentences = [
+        Sentence(
+            words,
+            comments=("newpar",) if starts_paragraph else (),
+            text=text,
+            offsets=spans,
+            origin=Origin(reader.name, reader.format, [line] * len(words)),
         )
+        for words, text, spans, line, starts_paragraph in zip(*columns, strict=True)
+    ]
+    if len(block) in block.markup:
+        sentences.append(Sentence([]))
+    for number, markup in block.markup.items():
+        sentences[number].markup = markup
+    return sentences

@@ -35,6 +35,7 @@ class Sentence:
     `comments` are as in CoNLL-U, less the `#`: "newdoc id = a", "sent_id = 3". Writers add `confidences` and
     `unknown` where the format has room, and drop those of the file if the sentence `is_retagged`. `text` and
     `offsets` belong to a sentence cut from raw text, whose `words` may be a `WrittenWords`, with spacing.
+    `markup` is the XML or HTML in such a text, as (the word that it stands before, the markup).
     """
 
     words: list[str]
@@ -46,6 +47,7 @@ class Sentence:
     is_retagged: bool
     text: str | None
     offsets: Sequence[tuple[int, int]] | None
+    markup: Sequence[tuple[int, str]]
     origin: Origin | None
 
     def __init__(
@@ -61,6 +63,7 @@ class Sentence:
         is_retagged: bool = False,
         text: str | None = None,
         offsets: Sequence[tuple[int, int]] | None = None,
+        markup: Sequence[tuple[int, str]] = (),
         origin: Origin | None = None,
     ) -> None:
         self.words, self.layers, self.tag_layer = words, dict(layers) if layers else {}, tag_layer
@@ -68,6 +71,7 @@ class Sentence:
             self.layers[tag_layer] = [None] * len(words) if tags is None else tags
         self.confidences, self.unknown, self.is_retagged = confidences, unknown, is_retagged
         self.comments, self.text, self.offsets, self.origin = comments, text, offsets, origin
+        self.markup = markup
 
     @property
     def tags(self) -> Values:

@@ -50,6 +50,7 @@ class Language:
         self.name: str = given("name", self.code)
         self.description: str = given("description", "")
         self.abbreviations: frozenset[str] = frozenset(given("abbreviations", ()))
+        self.terminators: frozenset[str] = frozenset(given("terminators", ()))
         self.contractions = {form: tuple(words.split()) for form, words in given("contractions", {}).items()}
         self.spaced: tuple[str, ...] = tuple(given("spaced", ()))
         self.shortest_stem: int = given("shortest_stem", 2)

@@ -88,7 +88,7 @@ def test_a_stream_is_cut_like_the_whole_text_however_it_arrives(sample_tagger, t
 
 
 def test_conllu_from_raw_text_records_spacing_and_multiword_tokens(tag):
-    rows = [line.split("\t") for line in tag("--to", "conllu", input="She didn't.").stdout.splitlines()[1:-1]]
+    rows = [line.split("\t") for line in tag("--to", "conllu", input="She didn't.").stdout.splitlines()[2:-1]]
     assert rows[0] == ["# text = She didn't."]
     assert [row[0] + " " + row[1] for row in rows[1:]] == ["1 She", "2-3 didn't", "2 did", "3 n't", "4 ."]
     assert [row[0] for row in rows[1:] if row[9] == "SpaceAfter=No"] == ["2-3"]
@@ -199,7 +199,7 @@ def test_empty_input_gives_empty_output(tag):
 
 
 def test_memory_does_not_grow_with_the_input(sample_train, tmp_path, monkeypatch):
-    monkeypatch.setattr("ensemble_tagger.annotate.raw_text._BATCH_CHARACTERS", 1)
+    monkeypatch.setattr("ensemble_tagger.annotate.raw_text.BLOCK_CHARACTERS", 1)
     tagger = et.FileTagger(et.make_tagger("hmm", n_jobs=1).fit(sample_train))
 
     def peak(lines):

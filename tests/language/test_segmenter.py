@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 import ensemble_tagger as et
 from ensemble_tagger import limits
 from ensemble_tagger.language.registry import load_language
-from ensemble_tagger.language.segment.segmenter import WRAPPED_SENTENCE_WORDS, Segmenter
+from ensemble_tagger.language.segment.segmenter import Segmenter
+from ensemble_tagger.language.segment.sentences import WRAPPED_SENTENCE_WORDS
 from ensemble_tagger.language.segment.written import WrittenWords
 
 GENERIC = Segmenter.learn([])

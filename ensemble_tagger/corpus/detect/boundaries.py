@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from ensemble_tagger.corpus.detect.shapes import is_closer
-from ensemble_tagger.language.segment.sentences import is_terminator
+from ensemble_tagger.language.segment.atoms import is_terminator
 
 _STOPS_FOR_EACH_MARK = 20  # with more, a file's gaps or ids mark its documents, or are stray
 _LONGEST_WORD_LIST = 20  # more one-word sentences than this, some of them full stops, are double spacing

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import regex
 
 from ensemble_tagger.corpus.spans import is_span_label
-from ensemble_tagger.language.segment.sentences import is_terminator
+from ensemble_tagger.language.segment.atoms import is_terminator
 
 # Parts of expressions: the markup round sentences, and what editors and keyboards leave unseen.
 ELEMENT = (

@@ -46,6 +46,9 @@ normalise: {{}}
 # For raw text: tokens that keep their full stop, and forms to split, such as `ban: ba n`.
 abbreviations: []
 contractions: {{}}
+
+# Marks that end a sentence, beside Unicode's, such as ["::"].
+terminators: []
 """
 _UPOS_ONLY = """\
 # With no `tagsets`, the tags are those of UPOS. To use your own:

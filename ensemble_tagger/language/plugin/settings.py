@@ -43,6 +43,12 @@ def _check_spelling(old: str) -> str:
     return old
 
 
+def _check_terminator(marks: str) -> str:
+    if not regex.fullmatch(r"[\p{P}\p{S}\u09f7]{1,10}", marks):
+        raise ValueError("a terminator is one to ten punctuation marks or symbols, with no letter or space")
+    return marks
+
+
 def _check_upos(tag: str) -> str:
     if tag not in UPOS:
         raise ValueError(unknown_name("UPOS tag", tag, UPOS))
@@ -84,6 +90,7 @@ class Settings(BaseModel):
         Annotated[str, AfterValidator(_check_spelling)], Annotated[str, Field(pattern=r"^[^\n]{0,20}$")]
     ] = {}
     abbreviations: list[Text] = []
+    terminators: list[Annotated[str, AfterValidator(_check_terminator)]] = []
     contractions: dict[Text, Text] = {}
     spaced: list[Text] = []
     patterns: dict[Annotated[str, AfterValidator(_check_expression)], Text] = {}

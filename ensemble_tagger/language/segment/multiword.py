@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from os.path import commonprefix
 
-from ensemble_tagger.language.segment.tokenizer import visible
+from ensemble_tagger.language.segment.atoms import visible
 
 _LONGEST_ENDING = 12
 _SHORTEST_STEM = 2
@@ -35,7 +35,7 @@ class Multiwords:
             return cls({}, {})
         rewrites: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for (form, words), count in tokens.items():
-            key = form_key(form)
+            key = form_key(form).replace("\t", " ")
             rewrites[key][_rewrite(key, words)] += count
         usual = {key: counts.most_common(1)[0][0] for key, counts in rewrites.items()}
         guesser = cls({}, _learn_endings(usual))
@@ -43,6 +43,15 @@ class Multiwords:
             {key: rewrite for key, rewrite in usual.items() if guesser._guess(key) != rewrite},
             guesser.endings,
         )
+
+    def __bool__(self) -> bool:
+        return bool(self.forms or self.endings)
+
+    @staticmethod
+    def is_rewrite(ending: str, rewrite: str) -> bool:
+        """Whether a saved rewrite fits the form or ending that it is saved for, and gives several words."""
+        old, *words = rewrite.split("\t")
+        return rewrite == _WHOLE or (len(words) > 1 and ending.endswith(old))
 
     @cached_property
     def _last_letters(self) -> frozenset[str]:
@@ -56,12 +65,11 @@ class Multiwords:
         return _WHOLE
 
     def words(self, token: str) -> Sequence[str]:
-        if not (self.forms or self.endings):
-            return (token,)
+        """The words of a token that has several, else none."""
         key = form_key(token)
         rewrite = self.forms[key] if key in self.forms else self._guess(key)
         if rewrite == _WHOLE:
-            return (token,)
+            return ()
         old, *words = rewrite.split("\t")
         words[0] = visible(token)[: len(key) - len(old)] + words[0]
         return words

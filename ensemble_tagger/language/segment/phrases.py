@@ -3,17 +3,19 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.normaliser import lower_case
-from ensemble_tagger.language.segment.cutter import Cut
+from ensemble_tagger.language.segment.atoms import starts_word
+from ensemble_tagger.language.segment.memo import Memo
 from ensemble_tagger.language.segment.multiword import form_key
-from ensemble_tagger.language.segment.tokenizer import starts_word
+from ensemble_tagger.language.segment.words import NO_BREAK, Flags, Words
 
 _LONGEST_PHRASE = 6
 _DIGIT = re.compile(r"\d")
@@ -24,6 +26,10 @@ _SIDE_WEIGHT = 0.7
 _BIAS = 0.4
 _APART = -3.0
 _CERTAIN = 100.0
+_REMEMBERED = 100_000
+
+_Stretch = tuple[int, int, float]
+"""Pieces that could be one word: one past the last, the first, and the log-odds."""
 
 
 class _Piece(NamedTuple):
@@ -115,68 +121,75 @@ class Joiner:
     """Joins the pieces of the words that the language lists or the corpus suggests."""
 
     def __init__(self, language: Language, phrases: Phrases) -> None:
-        self._odds = phrases.odds
+        self._odds = odds = phrases.odds
         self._long = phrases.long
         self._listed = {tuple(map(language.fold, phrase.split())) for phrase in language.spaced}
         self._listed_starts = {phrase[0] for phrase in self._listed}
 
-        @lru_cache(maxsize=50_000)
-        def describe(text: str) -> tuple[str, str, float, float, str]:
+        def describe(text: str) -> tuple[str, str, float, float]:
             key, kind = _Piece.of(text)
-            left, right = self._odds.get(key + "_", 0.0), self._odds.get("_" + key, 0.0)
-            return key, kind, left, right, lower_case(language.normalise(text)) if self._listed else ""
+            return key, kind, odds.get(key + "_", 0.0), odds.get("_" + key, 0.0)
 
-        self._describe = describe
+        self._described = Memo(describe, _REMEMBERED)
+        self._folded = Memo(lambda text: lower_case(language.normalise(text)), _REMEMBERED)
 
-    def join(self, cut: Cut, line: str, offset: int) -> Cut:
-        words = cut.words
-        texts = [word for word, _, _ in words]
-        joined, done = [], 0
-        for first, end in sorted(self._likeliest(texts)):
-            start, stop = words[first][1], words[end - 1][2]
-            if line[start - offset : stop - offset].split() == texts[first:end]:
-                joined += [*words[done:first], (" ".join(texts[first:end]), start, stop)]
-                done = end
-        return Cut.of([*joined, *words[done:]]) if done else cut
+    def join(self, words: Words) -> Words:
+        # Only a space joins, and only pieces that have their stretch of text to themselves.
+        spaced = ~words.touches & (words.breaks == NO_BREAK)
+        shared = np.pad(words.ends[:-1] > words.starts[1:], 1)
+        spaced[1:-1] &= ~(shared[:-2] | shared[2:])
+        stretches = [*self._suggested(words, spaced), *self._listed_in(words, spaced)] if len(words) else []
+        return words.joined(list(_likeliest(stretches)), " ")
 
-    def _likeliest(self, texts: Sequence[str]) -> Iterator[tuple[int, int]]:
-        """The stretches that do not overlap and have the highest odds in all."""
-        best: dict[int, tuple[int, int]] = {}
-        score, last = 0.0, 0
-        reached: list[tuple[float, int]] = []
-        for end, first, gain in sorted(self._stretches(texts)):
-            reached += [(score, last)] * (end - len(reached))
-            if (total := reached[first][0] + gain) > score:
-                best[end] = (first, reached[first][1])
-                score, last = total, end
-        while last:
-            first, earlier = best[last]
-            yield first, last
-            last = earlier
-
-    def _stretches(self, texts: Sequence[str]) -> Iterator[tuple[int, int, float]]:
-        """(One past the last piece, the first piece, log-odds) for each stretch that could be a word."""
-        if not texts:
+    def _suggested(self, words: Words, spaced: Flags) -> Iterator[_Stretch]:
+        if not self._odds:
             return
-        keys, kinds, lefts, rights, folded = zip(*map(self._describe, texts), strict=True)
-        odds, gaps = self._odds, [_APART]
-        for at in range(1, len(texts)):
-            gap = odds.get(f"{keys[at - 1]} {keys[at]}")
+        keys, kinds, lefts, rights = zip(*map(self._described.__getitem__, words.types), strict=True)
+        pairs, pair_ids = np.unique(words.ids[:-1] * len(keys) + words.ids[1:], return_inverse=True)
+        odds, pair_odds = self._odds.get, []
+        for left, right in zip((pairs // len(keys)).tolist(), (pairs % len(keys)).tolist(), strict=True):
+            gap = odds(f"{keys[left]} {keys[right]}")
             if gap is None:
-                gap = odds.get(kinds[at - 1] + kinds[at], -_CERTAIN) + lefts[at - 1] + rights[at]
-            gaps.append(gap)
+                gap = odds(kinds[left] + kinds[right], -_CERTAIN) + lefts[left] + rights[right]
+            pair_odds.append(gap)
+        before = np.where(spaced, np.pad(np.array(pair_odds)[pair_ids], 1), _APART)
+        gaps, ids = before.tolist(), words.ids.tolist()
+        for at in (before > _APART).nonzero()[0].tolist():
             first, gain = at, 0.0
             while gaps[first] > _APART and at - first < _LONGEST_PHRASE - 1:
                 gain += gaps[first]
                 first -= 1
                 if gain > 0 and (
                     first == at - 1
-                    or " ".join(keys[first : at + 1]) in self._long
-                    or set(kinds[first : at + 1]) == {"A"}
+                    or " ".join([keys[piece] for piece in ids[first : at + 1]]) in self._long
+                    or {kinds[piece] for piece in ids[first : at + 1]} == {"A"}
                 ):
                     yield at + 1, first, gain
-        for first, piece in enumerate(folded if self._listed else ()):
-            if piece in self._listed_starts:
-                for end in range(first + 2, min(first + _LONGEST_PHRASE, len(texts)) + 1):
-                    if folded[first:end] in self._listed:
-                        yield end, first, _CERTAIN * (end - first)
+
+    def _listed_in(self, words: Words, spaced: Flags) -> Iterator[_Stretch]:
+        if not self._listed:
+            return
+        folded = list(map(self._folded.__getitem__, words.types))
+        opens = np.fromiter(map(self._listed_starts.__contains__, folded), np.bool_)
+        for first in opens[words.ids].nonzero()[0].tolist():
+            phrase = tuple(folded[piece] for piece in words.ids[first : first + _LONGEST_PHRASE].tolist())
+            for size in range(2, len(phrase) + 1):
+                if phrase[:size] in self._listed and spaced[first + 1 : first + size].all():
+                    yield first + size, first, _CERTAIN * size
+
+
+def _likeliest(stretches: Iterable[_Stretch]) -> Iterator[tuple[int, int]]:
+    """The stretches that do not overlap and have the highest odds in all, as (first, one past the last)."""
+    best: dict[int, tuple[int, int]] = {}
+    score = last = 0
+    reached: list[tuple[int, int]] = []
+    for end, first, gain in sorted(stretches):
+        reached += [(score, last)] * (end - len(reached))
+        # In whole numbers, so that rounding errors from earlier in the text break no tie.
+        if (total := reached[first][0] + round(gain * 100)) > score:
+            best[end] = (first, reached[first][1])
+            score, last = total, end
+    while last:
+        first, earlier = best[last]
+        yield first, last
+        last = earlier

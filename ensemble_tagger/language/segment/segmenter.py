@@ -1,49 +1,51 @@
 """Raw text to sentences of words, cut as a training corpus was."""
 
-import operator
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, compress, count
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
-from ensemble_tagger.errors import LanguageError, ModelError
-from ensemble_tagger.language.language import NO_LANGUAGE, Language, Tokenizer
-from ensemble_tagger.language.segment.cutter import Cut, Cutter
+import numpy as np
+
+from ensemble_tagger.errors import ModelError
+from ensemble_tagger.language.language import NO_LANGUAGE, Language
+from ensemble_tagger.language.segment.block import Block
+from ensemble_tagger.language.segment.cutter import Cutter
+from ensemble_tagger.language.segment.holds import HOLDS, learn_holds
+from ensemble_tagger.language.segment.initials import Initials, with_whole_initials
 from ensemble_tagger.language.segment.multiword import Multiwords
+from ensemble_tagger.language.segment.own_tokenizer import own_words
 from ensemble_tagger.language.segment.phrases import Joiner, Phrases
-from ensemble_tagger.language.segment.sentences import SentenceEnds, Word
-from ensemble_tagger.language.segment.spacing import as_written, letters_meet
-from ensemble_tagger.language.segment.tokenizer import learn_holds
+from ensemble_tagger.language.segment.sentences import SentenceEnds, SentenceFinder
+from ensemble_tagger.language.segment.spacing import as_written
+from ensemble_tagger.language.segment.stops import ANSWERS
+from ensemble_tagger.language.segment.stream import TextStream
+from ensemble_tagger.language.segment.words import LINE, SENTENCE, Word, Words
 from ensemble_tagger.language.segment.written import WrittenWords
 
-# Text with no terminators must not make one endless sentence: past this many words, a line's end ends it.
-WRAPPED_SENTENCE_WORDS = 500
+BLOCK_CHARACTERS = 250_000
 
-_LINE = re.compile(r"(?=.)[^\r\n]*+(?:\r\n|.|\Z)", re.DOTALL)
+_GREATEST_ODDS = 1_000
+_UNLEARNED = {"finals": {}, "scripts": [], "initials_apart": False}  # what version 1 files lack
+_REST_OF_LINE = re.compile(r"[^\r\n]*+(?:\r\n|[\r\n])?")
 
 
+@dataclass(frozen=True, eq=False)
 class Segmenter:
-    """Cuts raw text into sentences of (word, start, end).
+    """Cuts raw text into sentences of words, and sets its XML or HTML markup aside.
 
     A blank line ends a sentence, as does a terminator at the end of a line; other line ends are spaces.
     The words of a multiword token that they do not spell out all have that token's offsets.
     """
 
-    def __init__(
-        self,
-        language: Language,
-        holds: dict[str, str],
-        multiwords: Multiwords,
-        phrases: Phrases,
-        ends: SentenceEnds,
-    ) -> None:
-        self.language = language
-        self._holds = holds
-        self._multiwords = multiwords
-        self._phrases = phrases
-        self._ends = ends
-        self._cutter = Cutter(language, holds, multiwords)
-        self._joiner = Joiner(language, phrases) if phrases.odds or language.spaced else None
+    language: Language
+    holds: dict[str, str]
+    multiwords: Multiwords
+    phrases: Phrases
+    ends: SentenceEnds
+    initials: Initials
 
     @classmethod
     def learn(cls, sentences: Iterable[Sequence[str]], language: Language = NO_LANGUAGE) -> Self:
@@ -52,117 +54,136 @@ class Segmenter:
         corpus = as_written(usable)
         return cls(
             language,
-            learn_holds(corpus.runs),
+            learn_holds([*corpus.runs, *corpus.with_full_stops()], Counter(corpus.forms)),
             Multiwords.learn(corpus.tokens),
             Phrases.learn(usable),
-            SentenceEnds.learn(corpus.sentences),
+            SentenceEnds.learn(corpus.forms, corpus.touches, corpus.sentence_bounds),
+            Initials.learn(corpus.forms, corpus.sentence_bounds),
         )
+
+    def stream(self, by_line: bool = False, name: str | None = None) -> TextStream:
+        """For text that arrives in pieces. `by_line`: each line is one sentence. `name` is for messages."""
+        return TextStream(self._cut, by_line, not self.language.tokenizer, name)
+
+    def blocks(self, text: str) -> Iterator[Block]:
+        """The text's sentences, some thousands at a time."""
+        stream, start = self.stream(), 0
+        while (rest := _REST_OF_LINE.match(text, start + BLOCK_CHARACTERS)) and rest.end() < len(text):
+            yield stream.add(text[start : rest.end()])
+            start = rest.end()
+        yield stream.close(text[start:])
 
     def split(self, text: str) -> list[list[Word]]:
         """The text's sentences, with offsets into it."""
-        sentences: list[list[Word]] = [[]]
-        for line in _LINE.finditer(text):
-            self.add_line(sentences, line[0], line.start())
-        return sentences if sentences[-1] else sentences[:-1]
+        return [sentence for block in self.blocks(text) for sentence in block.spans()]
 
     def words(self, text: str) -> list[list[str]]:
         """The text's sentences, without offsets."""
-        return [[word for word, _, _ in sentence] for sentence in self.split(text)]
+        return [sentence for block in self.blocks(text) for sentence in block.by_sentence(block.words.forms)]
 
-    def add_line(self, sentences: list[list[Word]], line: str, offset: int) -> None:
-        """Extend `sentences`, whose last one is always still open, by a line that starts at this offset."""
-        if self.language.tokenizer:
-            *whole, last = _own_sentences(self.language.tokenizer, line, offset) or [[]]
-            for sentence in whole:
-                sentences[-1:] = [sentences[-1] + sentence, []]
-            words, candidates = Cut.of(last)
-            ends = [end for end in self._ends.find(words, candidates, (), False) if end == len(words)]
-        else:
-            words, candidates = self._cut(line, offset)
-            ends = list(self._ends.find(words, candidates, sentences[-1], self.language.script is None))
-        start = 0
-        for end in ends:
-            sentences[-1] += self._finish(words[start:end])
-            sentences.append([])
-            start = end
-        sentences[-1] += words[start:]
-        if len(sentences[-1]) > (WRAPPED_SENTENCE_WORDS if words else 0):
-            sentences.append([])
+    def written(self, sentence: Sequence[Word], text: str) -> WrittenWords:
+        """The spacing and multiword tokens of one sentence whose words were placed in this text."""
+        words, bounds = Words.of(text, sentence), np.array([0, len(sentence)])
+        block = Block(
+            words, bounds, words.starts, words.ends, np.ones(1, np.int64), {}, not self.language.tokenizer
+        )
+        return block.written()[0]
 
-    def split_sentence(self, line: str, offset: int = 0) -> list[Word]:
-        """The words of a line that is known to be one sentence."""
-        if self.language.tokenizer:
-            return list(chain.from_iterable(_own_sentences(self.language.tokenizer, line, offset)))
-        return list(self._finish(self._cut(line, offset).words))
+    @cached_property
+    def _cutter(self) -> Cutter:
+        return Cutter(self.language, self.holds, self.multiwords)
 
-    def written(self, sentence: Sequence[Word], text: str, offset: int = 0) -> WrittenWords:
-        """A sentence's words, spacing and multiword tokens, in a text that starts at this offset."""
-        words, starts, ends = zip(*sentence, strict=True)
-        glued = list(compress(count(), map(operator.ge, ends, starts[1:])))
-        multiword: list[tuple[int, int, str]] = []
-        for at in glued:
-            if ends[at] > starts[at + 1] or (
-                letters_meet(*words[at : at + 2]) and not self.language.tokenizer
-            ):
-                first = multiword.pop()[0] if multiword and multiword[-1][1] == at + 1 else at
-                multiword.append((first, at + 2, text[starts[first] - offset : ends[at + 1] - offset]))
-        if text[ends[-1] - offset : ends[-1] - offset + 1].strip():
-            glued.append(len(words) - 1)
-        return WrittenWords(words, multiword, glued)
+    @cached_property
+    def _joiner(self) -> Joiner | None:
+        return Joiner(self.language, self.phrases) if self.phrases.odds or self.language.spaced else None
 
-    def _cut(self, line: str, offset: int) -> Cut:
-        cut = self._cutter.cut(line, offset)
-        return self._joiner.join(cut, line, offset) if self._joiner else cut
+    @cached_property
+    def _finder(self) -> SentenceFinder:
+        return SentenceFinder(self.language, self.ends)
 
-    def _finish(self, sentence: Sequence[Word]) -> Sequence[Word]:
-        """The period after a sentence's last number is the sentence's, even where ordinals keep theirs."""
-        last, start, end = sentence[-1] if sentence else ("", 0, 0)
-        if last[:-1].isdigit() and last[-1] == "." and not self.language.tokenizer:
-            return [*sentence[:-1], (last[:-1], start, end - 1), (".", end - 1, end)]
-        return sentence
+    def _cut(self, text: str, begun: Words, by_line: bool) -> Words:
+        tokenizer = self.language.tokenizer
+        words = own_words(tokenizer, text, by_line) if tokenizer else self._cutter.cut(text)
+        words.breaks[-1] = max(words.breaks[-1], LINE)
+        if by_line:
+            words.breaks[words.breaks == LINE] = SENTENCE
+        if self._joiner and not tokenizer:
+            words = self._joiner.join(words)
+        words, first = words.after(begun), len(begun)
+        if tokenizer:
+            return self._finder.find(words, first, within_lines=False)
+        initials = self.initials.stops(words, first)
+        if not self.initials.apart:
+            words, initials = with_whole_initials(words, initials), []
+        return _with_final_periods(self._finder.find(words, first, not by_line, set(initials)))
 
     def to_state(self) -> dict[str, Any]:
         return {
-            "holds": self._holds,
-            "forms": self._multiwords.forms,
-            "endings": self._multiwords.endings,
-            "gaps": self._phrases.odds,
-            "phrases": sorted(self._phrases.long),
-            "sentence_ends": self._ends.decisions,
-            "openers": sorted(self._ends.openers),
+            "holds": self.holds,
+            "forms": self.multiwords.forms,
+            "endings": self.multiwords.endings,
+            "gaps": self.phrases.odds,
+            "phrases": sorted(self.phrases.long),
+            "sentence_ends": self.ends.decisions,
+            "openers": sorted(self.ends.openers),
+            "finals": self.initials.finals,
+            "scripts": sorted(self.initials.scripts),
+            "initials_apart": self.initials.apart,
         }
 
     @classmethod
     def from_state(cls, state: object, language: Language = NO_LANGUAGE) -> Self:
-        def part(name: str, container: type, item: type) -> Any:
-            value: Any = state.get(name) if isinstance(state, Mapping) else None
-            items = value.values() if isinstance(value, dict) else value
-            if not (isinstance(value, container) and all(isinstance(each, item) for each in items)):
+        def part(name: str, is_valid: Callable[[Any], bool]) -> Any:
+            value = (_UNLEARNED | dict(state)).get(name) if isinstance(state, Mapping) else None
+            if not is_valid(value):
                 raise ModelError(f"the model is damaged: its segmenter has no valid '{name}'")
             return value
 
+        def table(name: str, item: type, fits: Callable[[str, Any], bool]) -> Any:
+            return part(
+                name,
+                lambda value: (
+                    isinstance(value, dict)
+                    and all(isinstance(each, item) and fits(key, each) for key, each in value.items())
+                ),
+            )
+
+        def words(name: str) -> frozenset[str]:
+            return frozenset(
+                part(
+                    name,
+                    lambda value: isinstance(value, list) and all(isinstance(each, str) for each in value),
+                )
+            )
+
         return cls(
             language,
-            part("holds", dict, str),
-            Multiwords(part("forms", dict, str), part("endings", dict, str)),
-            Phrases(part("gaps", dict, float), frozenset(part("phrases", list, str))),
-            SentenceEnds(part("sentence_ends", dict, str), frozenset(part("openers", list, str))),
+            table("holds", str, lambda _, hold: hold in HOLDS),
+            Multiwords(
+                table("forms", str, Multiwords.is_rewrite), table("endings", str, Multiwords.is_rewrite)
+            ),
+            Phrases(table("gaps", float, lambda _, odds: abs(odds) < _GREATEST_ODDS), words("phrases")),
+            SentenceEnds(table("sentence_ends", str, lambda _, answer: answer in ANSWERS), words("openers")),
+            Initials(
+                table("finals", int, lambda _, count: count > 0),
+                words("scripts"),
+                part("initials_apart", lambda value: isinstance(value, bool)),
+            ),
         )
 
     def with_language(self, language: Language) -> Self:
         """What was learned, for another script or plugin."""
-        return type(self)(language, self._holds, self._multiwords, self._phrases, self._ends)
+        return replace(self, language=language)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.from_state, (self.to_state(), self.language)
 
 
-def _own_sentences(tokenizer: Tokenizer, line: str, offset: int) -> list[list[Word]]:
-    """What a plugin's tokenizer makes of a line."""
-    sentences = [sentence for sentence in tokenizer(line) if sentence] if line.strip() else []
-    for word, start, end in chain.from_iterable(sentences):
-        if not (word and 0 <= start < end <= len(line)):
-            raise LanguageError(
-                f"the language's tokenizer gave {(word, start, end)!r}, which is not in its text"
-            )
-    return [[(word, offset + start, offset + end) for word, start, end in sentence] for sentence in sentences]
+def _with_final_periods(words: Words) -> Words:
+    """The period after a sentence's last number is the sentence's, even where ordinals keep theirs."""
+    lasts = (words.breaks[1:] >= SENTENCE).nonzero()[0]
+    forms = map(words.types.__getitem__, words.ids[lasts].tolist())
+    numbers = [
+        at for at, form in zip(lasts.tolist(), forms, strict=True) if form[:-1].isdigit() and form[-1] == "."
+    ]
+    return words.parted(numbers)

@@ -1,26 +1,24 @@
 """Where sentences end."""
 
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Self
 
-import regex
-
+from ensemble_tagger.language.language import Language
+from ensemble_tagger.language.segment.atoms import visible
 from ensemble_tagger.language.segment.decisions import Case, decide, learn_decisions
-from ensemble_tagger.language.segment.tokenizer import starts_word, visible
+from ensemble_tagger.language.segment.initials import may_be_initial
+from ensemble_tagger.language.segment.stops import END, GO_ON, Tokens, mark_table
+from ensemble_tagger.language.segment.words import SENTENCE, Words
 
-Word = tuple[str, int, int]
-"""A word with its start and end in the text."""
+# Text with no terminators must not make one endless sentence: past this many words, a line's end ends it.
+WRAPPED_SENTENCE_WORDS = 500
 
-_END, _GO_ON = "end", "go on"
-_LOOK_AHEAD = 4
-# Beside Unicode's terminators: an ellipsis, what typists use for a danda, and the Tibetan shad.
-is_terminator = regex.compile(r"[\p{Sentence_Terminal}…\u09f7|\u0f0d]+").fullmatch
-_is_pause = regex.compile(r"[\p{Terminal_Punctuation}--\p{Sentence_Terminal}]", regex.V1).fullmatch
-_is_closer = regex.compile(r"\p{Pe}|''|\p{Extended_Pictographic}.*").fullmatch
-_is_quote = regex.compile(r"\p{Quotation_Mark}").fullmatch
+_LEAST_GAIN = 3
+_SLIPS = 0.005  # of a corpus's sentences; a terminator that ends nothing in fewer may be a mistake
 
 
 @dataclass(frozen=True)
@@ -31,106 +29,98 @@ class SentenceEnds:
     openers: frozenset[str]
 
     @classmethod
-    def learn(cls, sentences: Sequence[Sequence[Word]]) -> Self:
-        text = [word for sentence in sentences for word in sentence]
-        counts = Counter(word for word, _, _ in text)
-        marks = set(filter(_may_end, counts))
-        answers: Counter[tuple[Case, str]] = Counter()
-        start = end = 0
-        for sentence in sentences:
-            for at, (word, _, _) in enumerate(sentence, start):
-                if word in marks and at >= end:
-                    end = _after_closers(text, at)
-                    case = _case(text, at, end, _is_capitalised(text, start))
-                    answers[case, _END if end >= start + len(sentence) else _GO_ON] += 1
-            start += len(sentence)
+    def learn(cls, forms: Sequence[str], touches: Sequence[bool], sentence_bounds: Sequence[int]) -> Self:
+        counts = Counter(forms)
         openers = {
             visible(word)
-            for word, count in Counter(sentence[0][0] for sentence in sentences).items()
+            for word, count in Counter(forms[start] for start in sentence_bounds[:-1]).items()
             if word[0].isupper() and word.lower() in counts and count * 2 > counts[word]
         }
-        return cls(learn_decisions(answers, least_gains=(3, 3, 3)), frozenset(openers))
+        answers = Counter(_answers(Tokens(forms, touches, mark_table()), sentence_bounds))
+        slips = round(_SLIPS * len(sentence_bounds))
+        decisions = learn_decisions(answers, [_LEAST_GAIN] * 3, dearer={GO_ON: slips})
+        if sum(forms[stop - 1] == "." for stop in sentence_bounds[1:]) <= slips:
+            # A corpus that ends its sentences otherwise cannot tell what a full stop does at the end of one.
+            decisions = _without(decisions, ["."])
+        return cls(decisions, frozenset(openers))
 
-    def find(
-        self, words: Sequence[Word], candidates: Iterable[int], begun: Sequence[Word], cased: bool
-    ) -> Iterator[int]:
-        """The positions in a line after which a sentence ends. `begun` is what earlier lines left open."""
-        start = end = 0
-        for at in candidates:
-            word = words[at][0]
-            inside_token = at + 1 < len(words) and words[at + 1][1] < words[at][2]
-            if at < end or inside_token:
-                continue
-            if starts_word(word):
-                ends = self._period_ends(word, words[at + 1][0] if at + 1 < len(words) else None)
-                end = at + 1
-            else:
-                end = _after_closers(words, at)
-                capitalised = cased and _is_capitalised(words if start or not begun else begun, start)
-                ends = decide(self.decisions, _case(words, at, end, capitalised)) == _END
-            if ends:
-                start = end
-                yield end
+
+def _answers(tokens: Tokens, sentence_bounds: Sequence[int]) -> Iterator[tuple[Case, str]]:
+    """Each place where a sentence of a corpus could end, and whether it does."""
+    forms, end = tokens.forms, 0
+    enders = {
+        form for form in set(forms) if not form[0].isalpha() and (mark := tokens.marks[form]) and mark.may_end
+    }
+    for start, stop in pairwise(sentence_bounds):
+        for at in range(start, stop):
+            if forms[at] in enders and at >= end:
+                closing = tokens.closing(at, len(forms))
+                end = at + len(closing)
+                if end >= stop or not may_be_initial(forms[at - 1], forms[at]):
+                    yield tokens.case(closing, end, len(forms), start), END if end >= stop else GO_ON
+
+
+def _without(decisions: dict[str, str], marks: Container[str]) -> dict[str, str]:
+    return {
+        context: answer for context, answer in decisions.items() if context.partition(" ")[0] not in marks
+    }
+
+
+class SentenceFinder:
+    """Finds the ends of sentences. Those that a language names as its terminators outrank the corpus."""
+
+    def __init__(self, language: Language, ends: SentenceEnds) -> None:
+        self._has_case = language.script is None
+        self._marks = mark_table(language.terminators)
+        self._openers = ends.openers
+        self._decisions = _without(ends.decisions, language.terminators)
+
+    def find(self, words: Words, first: int, within_lines: bool, passed: Container[int] = ()) -> Words:
+        """The words with a break after each sentence. Those before `first` began the first sentence.
+
+        Only `within_lines` may one end before its line does, and none ends at a position to be `passed`.
+        """
+        tokens = Tokens(words.forms, words.touches.tolist(), self._marks)
+        candidates = [at for at in words.marked if at not in passed]
+        line_ends = words.breaks[first + 1 :].nonzero()[0] + first + 1
+        start, ends = first if words.breaks[first] >= SENTENCE else 0, []
+        for stop, kind in zip(line_ends.tolist(), words.breaks[line_ends].tolist(), strict=True):
+            end = first
+            for at in candidates[bisect_left(candidates, first) : bisect_left(candidates, stop)]:
+                is_inside_token = tokens.touches[at + 1] and words.starts[at + 1] < words.ends[at]
+                if at >= end and not is_inside_token:
+                    end, is_end = self._judge(tokens, at, start, stop)
+                    if is_end and (within_lines or end == stop):
+                        ends.append(start := end)
+            if kind >= SENTENCE or stop - start > WRAPPED_SENTENCE_WORDS:
+                ends.append(start := stop)
+            first = stop
+        breaks = words.breaks.copy()
+        breaks[ends] = breaks[ends].clip(SENTENCE)
+        return replace(words, breaks=breaks)
+
+    def _judge(self, tokens: Tokens, at: int, start: int, stop: int) -> tuple[int, bool]:
+        """Where the sentence that began at `start` would end, if at this token, and whether it does."""
+        mark = self._marks[tokens.forms[at]]
+        if mark is None:
+            return at + 1, self._period_ends(
+                tokens.forms[at], tokens.forms[at + 1] if at + 1 < stop else None
+            )
+        if not mark.may_end:
+            return at + 1, False
+        closing = tokens.closing(at, stop)
+        end = at + len(closing)
+        return end, decide(
+            self._decisions, tokens.case(closing, end, stop, start if self._has_case else None)
+        ) == END
 
     def _period_ends(self, word: str, following: str | None) -> bool:
         """Whether the period of an ordinal or abbreviation also ends the sentence. A title's never does."""
-        if following is None:
-            return word[:-1].isdigit()
-        return not word.istitle() and visible(following) in self.openers
-
-
-def is_candidate(word: str) -> bool:
-    """Whether a sentence could end with this word."""
-    return not word[-1].isalpha() and (word[-1] == "." or _may_end(word))
-
-
-@lru_cache(maxsize=1024)
-def _may_end(word: str) -> bool:
-    if starts_word(word) or word == ",":
-        return False
-    return bool(is_terminator(mark := visible(word)) or _is_pause(mark))
-
-
-def _after_closers(words: Sequence[Word], at: int) -> int:
-    """Pass the further terminators, brackets, quotes and emoji that belong with the mark at this place."""
-    for end in range(at + 1, len(words)):
-        word, start, stop = words[end]
-        if word[0].isalpha():
-            return end
-        mark = visible(word)
-        touches_last = words[end - 1][2] == start
-        touches_next = end + 1 < len(words) and words[end + 1][1] == stop
-        closes_quote = _is_quote(mark) and (touches_last or (mark in "”’" and not touches_next))
-        if not (closes_quote or is_terminator(mark) or _is_closer(mark)):
-            return end
-    return len(words)
-
-
-def _first_letter(words: Sequence[Word], start: int) -> str:
-    for word, _, _ in words[start : start + _LOOK_AHEAD]:
-        if starts_word(word):
-            return visible(word)[:1]
-    return ""
-
-
-def _is_capitalised(words: Sequence[Word], start: int) -> bool:
-    return _first_letter(words, start).isupper()
-
-
-def _case(words: Sequence[Word], at: int, end: int, capitalised: bool) -> Case:
-    """A small letter after the mark speaks against an end only in a sentence that began with a capital."""
-    marks = [visible(word) for word, _, _ in words[at:end]]
-    mark = next(filter(is_terminator, reversed(marks)), marks[0])
-    letter = _first_letter(words, end)
-    ahead = words[end][0] if end < len(words) else ""
-    if _is_pause(ahead):
-        following = "pause"
-    else:
-        following = "small" if capitalised and letter.islower() else "digit" if letter.isdigit() else "other"
-    goes_on = following == "pause" or (following == "small" and mark[0] in ".?!…|")
-    default = _END if is_terminator(mark) and not goes_on else _GO_ON
-    closed = f"{mark} {following} {marks[-1] != mark}"
-    return Case(
-        (f"{mark} {default} {following == 'pause'}", closed, f"{closed} {bool(starts_word(ahead or 'a'))}"),
-        default,
-    )
+        word = visible(word)
+        if not word.endswith("."):
+            return False
+        return (
+            word[:-1].isdigit()
+            if following is None
+            else not word.istitle() and visible(following) in self._openers
+        )

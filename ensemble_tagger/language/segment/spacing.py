@@ -1,15 +1,16 @@
 """A corpus as it was written: the runs between its spaces, and the tokens in each."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 import regex
 
-from ensemble_tagger.language.segment.sentences import Word
-from ensemble_tagger.language.segment.tokenizer import HYPHENS, is_plain_word, starts_word
+from ensemble_tagger.language.segment.atoms import HYPHENS, is_plain_word, is_terminator, starts_word
 from ensemble_tagger.language.segment.written import WrittenWords
+
+_STRAY_SHARE = 0.05  # of sentences; a corpus with spacing in no more than these does not record it
 
 _leans_left = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}%…\u09f7”]+|''|['’]\p{Ll}{1,2}").fullmatch
 _is_clitic = regex.compile(r"['’]\p{Ll}{1,2}").fullmatch
@@ -19,18 +20,30 @@ _leans_right = regex.compile(r"[\p{Ps}“]|\p{L}{1,2}['’]").fullmatch
 
 @dataclass
 class WrittenCorpus:
-    """`tokens` counts (token as written, its words); `sentences` have offsets as if in one text."""
+    """`tokens` counts (token as written, its words); `forms` are the tokens of all the sentences in turn.
+
+    `touches` says of each whether it touches the one before it, and has one more entry for the end.
+    """
 
     tokens: Counter[tuple[str, tuple[str, ...]]] = field(default_factory=Counter)
     runs: list[tuple[str, ...]] = field(default_factory=list)
-    sentences: list[list[Word]] = field(default_factory=list)
+    forms: list[str] = field(default_factory=list)
+    touches: list[bool] = field(default_factory=lambda: [False])
+    sentence_bounds: list[int] = field(default_factory=lambda: [0])
+
+    def with_full_stops(self) -> Iterator[tuple[str, str]]:
+        """The last words of sentences that end in another terminator, as they would be with a full stop."""
+        for stop in self.sentence_bounds[1:]:
+            word, mark = self.forms[stop - 2], self.forms[stop - 1]
+            if mark != "." and is_terminator(mark) and is_plain_word(word):
+                yield word, "."
 
 
 def as_written(sentences: Sequence[Sequence[str]]) -> WrittenCorpus:
     """Restore the spacing that the corpus records, or else the spacing that its marks usually have."""
-    recorded = any(isinstance(sentence, WrittenWords) and sentence.glued for sentence in sentences)
-    leanings = {} if recorded else _leanings(sentences)
-    corpus, offset = WrittenCorpus(), 0
+    recorded = sum(isinstance(sentence, WrittenWords) and bool(sentence.glued) for sentence in sentences)
+    leanings = {} if recorded > _STRAY_SHARE * len(sentences) else _leanings(sentences)
+    corpus = WrittenCorpus()
     for sentence in sentences:
         written = sentence if isinstance(sentence, WrittenWords) else WrittenWords(sentence)
         glued = {*written.glued}
@@ -41,15 +54,15 @@ def as_written(sentences: Sequence[Sequence[str]]) -> WrittenCorpus:
                     corpus.runs += pairwise(sentence[max(at - 1, 0) : at + 2])
         tokens = _tokens(written, glued)
         corpus.tokens.update((form, words) for form, words, _ in tokens)
-        placed, run = [], []
+        run = []
         for form, _, touches_next in tokens:
-            placed.append((form, offset, offset + len(form)))
-            offset += len(form) + (not touches_next)
+            corpus.forms.append(form)
+            corpus.touches.append(touches_next)
             run.append(form)
             if not touches_next:
                 corpus.runs.append(tuple(run))
                 run = []
-        corpus.sentences.append(placed)
+        corpus.sentence_bounds.append(len(corpus.forms))
     return corpus
 
 
