@@ -3,7 +3,7 @@
 import os
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -135,16 +135,16 @@ class FileTagger:
             return batch
 
         with opened(path) as stream:
-            reader = self._reader(stream, Flaws())
+            reader = self._reader(stream, flaws := Flaws())
             if len(inputs) > 1:
                 raise refusal(path, "other inputs would be added to it")
             if reader.format in _UNTAGGED_FORMATS:
                 raise refusal(path, "it is plain text, with no place for tags")
             if self.to and format_name(self.to) != reader.format:
                 raise refusal(path, f"its format is {reader.format}, not {self.to}")
-            check_round_trip(reader, path, self.encoding)
+            check_round_trip(reader, flaws, path, self.encoding)
         with rewritten(path, self.encoding) as stream:
-            self.write_stream(map(checked, batches), stream, name_of(path), inputs)
+            replace(self, to=reader.format).write_stream(map(checked, batches), stream, name_of(path), inputs)
 
     def write(self, batches: Iterable[Tagged], output: FileOrStream, inputs: list[FileOrStream]) -> None:
         """Write what `read` gives for these inputs."""

@@ -10,9 +10,10 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
-from ensemble_tagger.corpus.flaws import excerpt
+from ensemble_tagger.corpus.flaws import GLUED, Flaws, excerpt
 from ensemble_tagger.corpus.formats import workbook
 from ensemble_tagger.corpus.formats.cells import split_line_end
+from ensemble_tagger.corpus.formats.inline import SEPARATORS
 from ensemble_tagger.corpus.output_file import packed_as_named
 from ensemble_tagger.corpus.reading import SentenceReader
 from ensemble_tagger.corpus.sentence import Sentence
@@ -29,8 +30,8 @@ def refusal(place: object, reason: str) -> DataError:
     return DataError(f"{place}: cannot be changed in place, as {reason}. Write to another file with -o")
 
 
-def check_round_trip(reader: SentenceReader, path: FilePath, encoding: str | None) -> None:
-    """Refuse a file that would change if its sentences were written back untouched."""
+def check_round_trip(reader: SentenceReader, flaws: Flaws, path: FilePath, encoding: str | None) -> None:
+    """Refuse a file that its untouched sentences would not give back. `flaws` are the reader's."""
     if reader.format == "xlsx":
         return  # of which only the cells that differ are written
 
@@ -49,6 +50,9 @@ def check_round_trip(reader: SentenceReader, path: FilePath, encoding: str | Non
                 raise refusal(
                     f"{path}:{number}", f"more than its tags would change here: {excerpt(old or new)}"
                 )
+    for flaw in flaws.first:
+        if flaw.kind == GLUED and reader.format not in SEPARATORS:  # the tag's cell may hold half of the word
+            raise refusal(flaw.place, "this row has too many columns to tell which holds the tag")
 
 
 def _gains_cells(old: str, new: str) -> bool:

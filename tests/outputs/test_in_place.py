@@ -93,6 +93,20 @@ def test_what_would_change_more_is_refused(refused, arguments, reason):
     assert reason in refused(f"tag m.etm {arguments} --in-place")
 
 
+@pytest.mark.parametrize(
+    "text", ["word,tag\nThe,XX\n1,000,XX\n", "The XX\ndog XX\nNew York XX\nsleeps XX\n" + "a XX\n" * 6]
+)
+def test_no_tag_is_written_over_half_of_a_word(refused, text):
+    Path("a.txt").write_text(text)
+    assert "a.txt:3: cannot be changed in place" in refused("tag m.etm a.txt --in-place")
+
+
+def test_a_users_own_column_of_confidences_stays(command):
+    Path("a.csv").write_text("word,tag,confidence\nThe,XX,high\ndog,XX,3\n")
+    command("tag m.etm a.csv --in-place")
+    assert Path("a.csv").read_text() == "word,tag,confidence\nThe,DET,high\ndog,NOUN,3\n"
+
+
 def test_an_edit_made_while_it_is_tagged_is_kept(command, monkeypatch):
     def read_while_user_types(self, file, flaws, read=et.FileTagger.read):
         yield from read(self, file, flaws)

@@ -31,6 +31,10 @@ _OF_TAGS = (
 )
 _VAGUE = {*_OF_TAGS, "bio", "iob", ""} - _LAYER_OF_HEADING.keys()
 _is_confidence = re.compile(r"[01]\.[0-9]{3}").fullmatch
+_MARK_CELLS = {
+    "confidence": re.compile(r"(?:0(?:[.,][0-9]+)?|1(?:[.,]0+)?|_)?").fullmatch,  # a spreadsheet trims zeros
+    "unknown": re.compile(r"(?:known|unknown|_)?").fullmatch,
+}
 
 
 class Column(NamedTuple):
@@ -98,7 +102,8 @@ def unnamed_layer(tags: Sequence[str]) -> str:
 def _mark(column: Column) -> str | None:
     if column.heading:
         key = heading_key(column.heading).removesuffix("s")
-        return key if key in ("confidence", "unknown") else None
+        is_ours = _MARK_CELLS.get(key)  # someone's own "high" and "low" are a layer like any other
+        return key if is_ours and all(map(is_ours, column.cells)) else None
     if column.cells and all(map(_is_confidence, column.cells)):
         return "confidence"
     return "unknown" if column.cells and {"known", "unknown"}.issuperset(column.cells) else None
