@@ -1,8 +1,10 @@
-"""The four language plugins: untrained, as help to `default`, and across Telugu's two notations."""
+"""The four language plugins: untrained, as help to `default`, and on Telugu's names, lemmas and notations."""
 
+import argparse
 import os
 import warnings
 from bisect import bisect
+from collections import Counter
 from collections.abc import Mapping
 from itertools import accumulate
 from pathlib import Path
@@ -10,12 +12,15 @@ from statistics import mean
 
 import ensemble_tagger as et
 from benchmarks.common import print_table, verdict
+from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.morphology.lemmas import lemma_candidates
 
 LANGUAGES = {"te_mtg": "te", "pa_puntb": "pa", "as_aspos": "as"}
 UNTRAINED_FLOORS = {"te_mtg": 0.80, "pa_puntb": 0.75, "Khasi sample": 0.75}
 FEW_SENTENCES = 100
 LEAST_SAVING = 0.15
 WIDEST_SCRIPT_GAP = 0.01
+BLOCK = 50  # sentences of the Telugu treebank
 
 # AsPoS divides some BIS classes further. Its other tags are compared as they are.
 ASPOS_TO_BIS = {
@@ -66,6 +71,35 @@ def _score_without_nulls(model: et.Tagger, corpus: et.Corpus) -> float:
     return model.score(corpus.words, gold)
 
 
+def telugu_scores() -> dict[str, float]:
+    """The untrained plugin on every second block of the treebank. Its errors were studied on the others."""
+    treebank = et.read_corpus(raw_file("iiit_hcu_inter_chunk_utf.ssf"))
+    held_out = [each for number, each in enumerate(treebank) if number // BLOCK % 2]
+    tagger, language = et.make_tagger("rules", language="te", tagset="bis"), et.load_language("te")
+    counts: Counter[str] = Counter()
+    for sentence in held_out:
+        kept = [at for at, word in enumerate(sentence.words) if not word.startswith("NULL")]
+        batch = Batch.encode([[sentence.words[at] for at in kept]])
+        (answers,), candidates = tagger.predict(batch.sentences()), lemma_candidates(batch, language)
+        roots = sentence.layers.get("lemma") or [None] * len(sentence.words)
+        for at, word, answer in zip(kept, batch.ids, answers, strict=True):
+            tag = "V_VM" if sentence.tags[at].startswith("V_VM") else sentence.tags[at]
+            counts.update(tokens=1, right=tag == answer, names=tag == "N_NNP", said=answer == "N_NNP")
+            counts.update(found=tag == answer == "N_NNP")
+            if roots[at] and tag != "RD_PUNC":
+                lemmas = [each.lemma for each in candidates[word]]
+                counts.update(roots=1, first=lemmas[0] == roots[at], any=roots[at] in lemmas)
+                counts.update(same=sentence.words[at] == roots[at])
+    return {
+        "tags right": counts["right"] / counts["tokens"],
+        "proper nouns found (recall)": counts["found"] / counts["names"],
+        "words called proper nouns that are (precision)": counts["found"] / counts["said"],
+        "the word itself is the root": counts["same"] / counts["roots"],
+        "the first lemma is the root": counts["first"] / counts["roots"],
+        "one of the lemmas is the root": counts["any"] / counts["roots"],
+    }
+
+
 def report_untrained() -> None:
     rows = []
     for name, score in untrained_scores().items():
@@ -103,8 +137,16 @@ def report_scripts() -> None:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="only the figures that need no training")
+    quick = parser.parse_args().quick
     warnings.simplefilter("ignore", et.DataWarning)  # the corpora's known flaws
     report_untrained()
+    print_table(
+        ["Telugu treebank, untrained", ""], [[name, f"{x:.1%}"] for name, x in telugu_scores().items()]
+    )
+    if quick:
+        return
     report_trained(FEW_SENTENCES)
     report_trained(None)
     report_scripts()

@@ -7,7 +7,7 @@ from ensemble_tagger.analysis.tables import Table
 from ensemble_tagger.backends.rules.base import RuleBasedTagger
 from ensemble_tagger.engine.batch import Batch, Sentences
 from ensemble_tagger.engine.jit import Floats
-from ensemble_tagger.engine.morphology.analyser import analyser
+from ensemble_tagger.engine.morphology.description import describe
 from ensemble_tagger.ensemble.voting import VotingTagger
 from ensemble_tagger.language.plugin.rules import Rule
 from ensemble_tagger.model.tagger import Tagger
@@ -58,7 +58,7 @@ def _explain_sentence(tagger: Tagger, batch: Batch) -> list[ExplainedWord]:
         for at in range(len(batch))
     ]
     fired = {name: member.fired_rules(batch) for name, member in rule_based_members(tagger)}
-    analyses = [analyser(language).describe(word) if language.analyses_words else [] for word in batch.words]
+    analyses = [describe(word, language) for word in batch.words]
     return [
         ExplainedWord(
             word=batch.words[word],

@@ -102,7 +102,7 @@ def test_printed_rules_load_back_and_can_be_edited(model, sample_train, sample_t
 def test_explain_shows_analyses_rules_votes_and_the_result(model):
     [words] = json.loads(run("explain", model, "They book a room.", "--json").stdout)
     assert [word["tag"] for word in words] == et.load(model).predict([[word["word"] for word in words]])[0]
-    assert words[1]["analyses"] == ["book: NOUN (lexicon)", "book: VERB (lexicon)"]
+    assert words[1]["analyses"] == ["book: NOUN, lemma book (lexicon)", "book: VERB, lemma book (lexicon)"]
     assert words[1]["rules"]["rules"][0] == "select VERB if word[-1] is they"
     assert list(words[1]["votes"]) == ["rules", "brill", "hmm"]
     shown = run("explain", model, "They book \x1b[2J [red]").stdout

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 import ensemble_tagger as et
 from ensemble_tagger.engine.batch import Batch
-from ensemble_tagger.engine.morphology.analyser import analyser, analysis_keys
+from ensemble_tagger.engine.morphology.analyser import analysis_keys
+from ensemble_tagger.engine.morphology.description import describe
 
 SETTINGS = r"""
 guess: [NOUN, VERB]
@@ -65,7 +66,12 @@ def language(language_folder):
     ],
 )
 def test_every_analysis_is_found_likeliest_first(language, word, expected):
-    assert list(map(str, analyser(language).describe(word))) == expected
+    found = describe(word, language)
+    assert [str(each).replace(f", lemma {each.lemma}", "") for each in found] == expected
+
+
+def test_an_analysis_shows_its_lemma(language):
+    assert str(describe("Cities", language)[0]) == "city -y>ies: NOUN -> NOUN.plural, lemma city (lexicon)"
 
 
 def test_keys_tell_what_words_share(language):

@@ -23,6 +23,6 @@ def retag():
 @pytest.fixture(scope="session")
 def analyse():
     """A word's likeliest analysis."""
-    from ensemble_tagger.engine.morphology.analyser import analyser
+    from ensemble_tagger.engine.morphology.description import describe
 
-    return lambda code, word: analyser(et.load_language(code)).describe(word)[0]
+    return lambda code, word: describe(word, et.load_language(code))[0]

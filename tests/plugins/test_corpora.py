@@ -16,6 +16,13 @@ def test_untrained_rules_reach_their_floors(corpora):
         assert scores[name] >= floor, name
 
 
+def test_telugu_finds_names_and_lemmas_without_training(corpora):
+    scores = plugins.telugu_scores()
+    assert scores["proper nouns found (recall)"] > 0.45
+    assert scores["words called proper nouns that are (precision)"] > 0.8
+    assert scores["the first lemma is the root"] > 0.7
+
+
 def test_a_model_trained_on_telugu_script_tags_wx_as_well(corpora):
     native, wx = plugins.script_scores("fast")
     assert native > 0.85

@@ -1,6 +1,7 @@
 """What a language's lexicon, affixes, patterns and Python analyser say of each word type."""
 
 import functools
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -8,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ensemble_tagger.engine.batch import Batch
-from ensemble_tagger.engine.features.spelling import FORM, Spelling, spell, spelling
+from ensemble_tagger.engine.distinct import to_codes
+from ensemble_tagger.engine.features.spelling import FORM, Spelling, spelling
 from ensemble_tagger.engine.jit import Flags, Ints, Keys
 from ensemble_tagger.engine.keys import KeyTable
 from ensemble_tagger.engine.morphology.search import (
@@ -24,7 +26,6 @@ from ensemble_tagger.engine.state import State, read_array, read_indices
 from ensemble_tagger.errors import LanguageError, unknown_name
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.normaliser import substitute, within_time
-from ensemble_tagger.language.plugin.morphology import Side
 from ensemble_tagger.language.plugin.rules import SOURCES
 
 STEM = 3  # the column of `Analyses.keys`
@@ -49,19 +50,6 @@ class Analyses(NamedTuple):
             read_indices(state, "sources", (rows,), len(SOURCES), PENDING),
             read_array(state, "keys", np.uint64, (rows, 4)),
         )
-
-
-class Analysis(NamedTuple):
-    """One way to read a word: `parts` are its stem and affixes, as in `jing-`, `pyn-`, `sum`."""
-
-    parts: tuple[str, ...]
-    stem_tag: str
-    tag: str
-    source: str
-
-    def __str__(self) -> str:
-        tags = " -> ".join(dict.fromkeys([self.stem_tag, self.tag]))
-        return f"{' '.join(self.parts)}: {tags} ({self.source})"
 
 
 def analysis_keys(batch: Batch, language: Language) -> Keys:
@@ -105,6 +93,7 @@ class Analyser:
         self.tables = MorphologyTables(language)
         self._patterns: list[tuple[Any, tuple[str, ...]]] = []
         self._patterns_opening = functools.lru_cache(maxsize=4096)(self._patterns_for)
+        self._opens_no_pattern = np.zeros(sys.maxunicode + 1, np.bool_)  # for each letter met so far
         self._rows = functools.lru_cache(maxsize=1024)(self._rows_for)
         if language.patterns:
             import regex
@@ -125,35 +114,25 @@ class Analyser:
                 result.options[words], result.keys[words] = self._rows(tags)
                 result.sources[words] = PATTERN
 
-    def describe(self, word: str) -> list[Analysis]:
-        """Every analysis of one word, likeliest first."""
-        letters, tags = spell([word], self._language), self.tables.tags
-        options, sources, keys = Analyses.pending(1)
-        found, steps, texts = search(
-            letters.chars, letters.starts, options, sources, keys, *self.tables.arrays
-        )
-        for _, matched in self._matches(letters, sources != LEXICON):
-            return [Analysis((letters.text[:-1],), tag, tag, SOURCES[PATTERN]) for tag in matched]
-        described = []
-        for step, stem_tag, tag in found.tolist():
-            parts = ["".join(map(chr, texts[step, : steps[step]["length"]])) or letters.text[:-1]]
-            while step:
-                side, written, replaced, _ = self.tables.affixes[steps[step]["affix"]]
-                form = f"{replaced}>{written}" if replaced and side != Side.COMPOUND else written
-                parts = [*parts, f"-{form}"] if side == Side.SUFFIX else [f"{form}-", *parts]
-                step = steps[step]["parent"]
-            described.append(Analysis(tuple(parts), tags[stem_tag], tags[tag], SOURCES[sources[0]]))
-        return list(dict.fromkeys(described))
-
     def _matches(self, letters: Spelling, unlisted: Flags) -> Iterator[tuple[list[int], tuple[str, ...]]]:
         """Groups of unlisted words that the plugin's code or a pattern knows, each with its tags."""
-        forms, own_analyser = letters.text.split("\n"), self._language.analyser
+        own_analyser, open_words = self._language.analyser, unlisted.nonzero()[0]
+        if not own_analyser:
+            first_letters = to_codes(letters.text)[letters.starts[open_words]]
+            open_words = open_words[~self._opens_no_pattern[first_letters]]
+        bounds = zip(
+            letters.starts[open_words].tolist(), letters.starts[open_words + 1].tolist(), strict=True
+        )
+        forms = {
+            word: letters.text[start : stop - 1]
+            for word, (start, stop) in zip(open_words.tolist(), bounds, strict=True)
+        }
         candidates: dict[int, list[int]] = defaultdict(list)
-        for word in unlisted.nonzero()[0].tolist():
-            if own_analyser and (tags := tuple(own_analyser(forms[word]) or ())):
+        for word, form in forms.items():
+            if own_analyser and (tags := tuple(own_analyser(form) or ())):
                 yield [word], tags
             else:
-                for pattern in self._patterns_opening(forms[word][:1]):
+                for pattern in self._patterns_opening(form[:1]):
                     candidates[pattern].append(word)
         taken: set[int] = set()
         for pattern, words in sorted(candidates.items()):
@@ -167,11 +146,14 @@ class Analyser:
 
     def _patterns_for(self, letter: str) -> list[int]:
         """The patterns that can start with a letter. Most words are ruled out by this alone."""
-        return [
+        patterns = [
             number
             for number, (expression, _) in enumerate(self._patterns)
             if letter and within_time(expression.fullmatch, letter, partial=True)
         ]
+        if letter:
+            self._opens_no_pattern[ord(letter)] = not patterns
+        return patterns
 
     def _rows_for(self, tags: tuple[str, ...]) -> tuple[Ints, Keys]:
         numbers = self.tables.numbers

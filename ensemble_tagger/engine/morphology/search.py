@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ensemble_tagger import limits
 from ensemble_tagger.engine.jit import Ints, Keys, inlined, kernel
 from ensemble_tagger.engine.keys import TEXT_BASE, combine, find, text_key
-from ensemble_tagger.engine.morphology.tables import KEEPS_TAG, Records
+from ensemble_tagger.engine.morphology.tables import KEEPS_TAG, SPARE_LETTERS, Records
 from ensemble_tagger.language.plugin.morphology import Side
 from ensemble_tagger.language.plugin.rules import SOURCES
 
@@ -33,6 +33,7 @@ _STEP = np.dtype(
 _MAX_STEPS = 256
 _MAX_ANALYSES = 64
 _MAX_AFFIXES = 8
+_USUAL_LENGTH = 16
 _MAX_LENGTH = limits.MAX_ANALYSED_LENGTH
 _POWERS = TEXT_BASE ** np.arange(_MAX_LENGTH + 1, dtype=np.uint64)
 _SUFFIX, _PREFIX, _FIRST_PART = map(int, Side)
@@ -71,7 +72,7 @@ def search(
     wanted = np.empty((_MAX_STEPS, bases.shape[1]), np.uint64)
     analyses = np.empty((_MAX_ANALYSES + 1, 3), np.int32)
     paths = path_slots, path_summaries, path_starts, path_affixes, path_results
-    has_prefixes = find(path_slots, np.uint64(_PREFIX + 1)) > 0
+    has_prefixes = path_summaries[_PREFIX + 1] != 0
     whole, found, guessable = steps[0], 0, np.uint64(0)
     whole["tag"] = KEEPS_TAG
     for part in range(bases.shape[1]):
@@ -133,14 +134,14 @@ def _queue(
     """Queue a step for each affix that this one may have on one side, and give the queue's new length."""
     slots, summaries, starts, affixes, results = paths
     length, summary = steps[step]["length"], steps[step]["summary"]
-    path, last_row = np.uint64(side + 1), 0
-    for taken in range(length + 1):
+    path, last_row = np.uint64(side + 1), side + 1
+    for taken in range(length):
+        letter = length - 1 - taken if side == _SUFFIX else taken
+        path = path * TEXT_BASE + np.uint64(texts[np.uint64(step), np.uint64(letter)])
         row = find(slots, path)
-        if not summaries[row] & summary:
+        if not summaries[np.uint64(row)] & summary:
             break
         last_row = row
-        letter = max(length - 1 - taken, 0) if side == _SUFFIX else min(taken, _MAX_LENGTH - 1)
-        path = path * TEXT_BASE + np.uint64(texts[step, letter])
     for entry in range(starts[last_row], starts[last_row + 1] if steps[step]["depth"] < _MAX_AFFIXES else 0):
         # Written either way and kept by counting it, as a branch here is too hard to predict.
         steps[np.uint64(queued)]["parent"] = step
@@ -183,6 +184,14 @@ def _take_off(
     kept_from, kept_to, restored_to = (
         (0, 0, kept) if is_suffix else (np.int64(affix["length"]), np.int64(restored), 0)
     )
+    if is_suffix and kept <= _USUAL_LENGTH and restored <= SPARE_LETTERS:
+        # Copying too much is quicker, as the end of a loop of varying length is hard to predict.
+        parent_row, first = np.uint64(new["parent"]), np.uint64(affix["replaced_start"])
+        for letter in range(_USUAL_LENGTH):
+            texts[np.uint64(step), letter] = texts[parent_row, letter]
+        for letter in range(SPARE_LETTERS):
+            texts[np.uint64(step), np.uint64(kept + letter)] = replaced[first + np.uint64(letter)]
+        return True
     for letter in range(kept):
         texts[step, np.uint64(kept_to + letter)] = texts[new["parent"], np.uint64(kept_from + letter)]
     for letter in range(restored):

@@ -16,6 +16,7 @@ from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.plugin.morphology import Attachment, Side, word_tags
 
 KEEPS_TAG = -1
+SPARE_LETTERS = 4  # after the last that affixes replace, so that the kernel may read a few too many
 
 # Taking a suffix off a text turns its key into `key * scale + shift`; a prefix adds `shift` at its own place.
 AFFIX = np.dtype(
@@ -96,7 +97,7 @@ class MorphologyTables:
             *keyed_runs(text_keys(list(morphology.stems)), map(self._number, morphology.stems.values())),
             *self._paths([results[affix.attachment] for affix in self.affixes]),
             self.records,
-            code_points("".join(affix.replaced for affix in self.affixes)),
+            code_points("".join(affix.replaced for affix in self.affixes) + " " * SPARE_LETTERS),
             bit_rows([self._number(tags) for tags in bases], len(self.tags)),
             np.array(self._number(language.guess), np.int32),
             self.classes,
@@ -119,9 +120,9 @@ class MorphologyTables:
             while path and results[number] & ~ahead[path]:
                 ahead[path] |= results[number]
                 path = path[:-1]
-        along: dict[str, list[int]] = {}
+        along: dict[str, list[int]] = {chr(side + 1): [] for side in Side}  # the sides have the first rows
         room = 20 * limits.MAX_AFFIX_FORMS
-        for path in sorted(ahead, key=len):
+        for path in sorted(ahead):
             along[path] = along.get(path[:-1], []) + ending_at.get(path, [])
             if (room := room - len(along[path])) < 0:
                 raise LanguageError("too many of the language's affixes are the ends of longer ones")

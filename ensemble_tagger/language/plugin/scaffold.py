@@ -59,6 +59,8 @@ _LEXICON = """\
 # A word with its tags, likeliest first; or a tag, a colon, and many words.
 #   book {NOUN} {VERB}
 #   {PRON}: i you she he we they
+# An irregular form names its lemma.
+#   went {VERB} = go
 """
 _RARE_WORDS = """\
 # The rest of the corpus's words. To tag by `rules` with no training, rename this file lexicon-rare.txt.
@@ -68,7 +70,7 @@ _RARE_WORDS = """\
 _AFFIXES = """\
 # The tags of the base, a colon, its affixes, and the tag of the result.
 #   {NOUN}: -s -y>ies -> {NOUN}.plural
-#   {ADJ}: un-
+#   {ADJ}: un- derived
 #   drop e before e i
 """
 _RULES = """\
