@@ -74,22 +74,23 @@ def _score_without_nulls(model: et.Tagger, corpus: et.Corpus) -> float:
 def telugu_scores() -> dict[str, float]:
     """The untrained plugin on every second block of the treebank. Its errors were studied on the others."""
     treebank = et.read_corpus(raw_file("iiit_hcu_inter_chunk_utf.ssf"))
-    held_out = [each for number, each in enumerate(treebank) if number // BLOCK % 2]
+    held_out = [number for number in range(len(treebank)) if number // BLOCK % 2]
     tagger, language = et.make_tagger("rules", language="te", tagset="bis"), et.load_language("te")
     counts: Counter[str] = Counter()
-    for sentence in held_out:
-        kept = [at for at, word in enumerate(sentence.words) if not word.startswith("NULL")]
-        batch = Batch.encode([[sentence.words[at] for at in kept]])
+    columns = treebank.words, treebank.tags, treebank.layer("lemma")
+    for number in held_out:
+        words, tags, roots = (column[number] for column in columns)
+        kept = [at for at, word in enumerate(words) if not word.startswith("NULL")]
+        batch = Batch.encode([[words[at] for at in kept]])
         (answers,), candidates = tagger.predict(batch.sentences()), lemma_candidates(batch, language)
-        roots = sentence.layers.get("lemma") or [None] * len(sentence.words)
         for at, word, answer in zip(kept, batch.ids, answers, strict=True):
-            tag = "V_VM" if sentence.tags[at].startswith("V_VM") else sentence.tags[at]
+            tag = "V_VM" if tags[at].startswith("V_VM") else tags[at]
             counts.update(tokens=1, right=tag == answer, names=tag == "N_NNP", said=answer == "N_NNP")
             counts.update(found=tag == answer == "N_NNP")
             if roots[at] and tag != "RD_PUNC":
                 lemmas = [each.lemma for each in candidates[word]]
                 counts.update(roots=1, first=lemmas[0] == roots[at], any=roots[at] in lemmas)
-                counts.update(same=sentence.words[at] == roots[at])
+                counts.update(same=words[at] == roots[at])
     return {
         "tags right": counts["right"] / counts["tokens"],
         "proper nouns found (recall)": counts["found"] / counts["names"],
