@@ -36,7 +36,8 @@ def describe(word: str, language: Language) -> list[Analysis]:
     form = letters.text[:-1]
     if source == SOURCES[PATTERN]:
         return [Analysis((form,), tag, tag, source, lemmas[0]) for lemmas, _, tag, _ in readings]
-    found, steps, texts = search(letters.chars, letters.starts, *Analyses.pending(1), *tables.arrays)
+    options, sources, keys = Analyses.pending(1)
+    found, steps, texts = search(letters.chars, letters.starts, options, sources, keys, *tables.arrays)
     described = []
     for (step, stem_tag, _), (lemmas, _, tag, _) in zip(found.tolist(), readings, strict=True):
         parts = ["".join(map(chr, texts[step, : steps[step]["length"]])) or form]
