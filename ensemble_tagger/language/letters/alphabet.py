@@ -17,6 +17,7 @@ from ensemble_tagger.language.letters.look_alikes import (
     compatible,
     is_sign,
     look_alikes,
+    misread_as,
     name_of,
     older_spelling,
     script_of,
@@ -77,9 +78,7 @@ class Alphabet:
 
     def spellings(self, word: str, language: Language = NO_LANGUAGE) -> list[str]:
         """How the corpus may spell a word, likeliest first. The language's own replacements come first."""
-        for old, new in self._renewed:
-            word = word.replace(old, new)
-        word = self._in_own_script("".join(map(self._unpacked, language.normalise(word) or word)))
+        word = self._in_own_script("".join(map(self._unpacked, self._normalised(word, language))))
         doubtful = list(dict.fromkeys(self.doubtful.findall(word)))
         only_signs = not any(map(str.isalnum, word))
         choices = [self._sign_choices(each) if only_signs else self.choices(each) for each in doubtful]
@@ -88,6 +87,23 @@ class Alphabet:
             for chosen in islice(product(*choices), _MOST_SPELLINGS)
         )
         return list(filter(None, spellings)) or [word]
+
+    def letters_as_read(self, run: str) -> list[str] | None:
+        """What each character of some raw text likeliest stands for, if any differs. Signs stay as typed."""
+        if not self.doubtful.search(run):
+            return None
+        read = [
+            "".join(self.choices(part)[0] for part in self._unpacked(each))
+            if each.isalpha() or each.isdecimal() or _is_optional(each)
+            else each
+            for each in self._in_own_script(run)
+        ]
+        return None if "".join(read) in (run, "") else read
+
+    def outline(self, word: str) -> str:
+        """The same for words of the corpus that look alike, unless it tells their letters apart."""
+        word = self._in_own_script(unicodedata.normalize("NFKC", self._normalised(word, NO_LANGUAGE)))
+        return word.translate(self._outlines)
 
     def choices(self, character: str) -> Sequence[str]:
         """What one character of a word may stand for, likeliest first."""
@@ -111,6 +127,7 @@ class Alphabet:
         if letter.swapcase() in self._seen:  # so the corpus has only one case
             yield letter.swapcase()
             return
+        yield from (meant for meant in misread_as(letter) if meant in self._seen)
         base, *marks = unicodedata.normalize("NFD", letter)
         if base not in self._seen and plain_letter(base) in self._seen:
             base = plain_letter(base)
@@ -135,6 +152,11 @@ class Alphabet:
         if (number := _sign_class(sign)) is not None:
             found += [other for other in self._signs if _sign_class(other) == number][:1]
         return found or self.choices(sign)
+
+    def _normalised(self, word: str, language: Language) -> str:
+        for old, new in self._renewed:  # before the joiner goes
+            word = word.replace(old, new)
+        return language.normalise(word) or word
 
     def _unpacked(self, character: str) -> str:
         return character if character in self._seen else compatible(character)
@@ -177,6 +199,13 @@ class Alphabet:
     @cached_property
     def _renewed(self) -> list[tuple[str, str]]:
         return [(older, letter) for letter in self.characters if (older := older_spelling(letter))]
+
+    @cached_property
+    def _outlines(self) -> dict[int, str]:
+        return {
+            ord(character): min(filter(None, options), key=self.characters.find, default="")
+            for character, options in self.readings.items()
+        }
 
     @cached_property
     def _foreign_table(self) -> dict[int, str]:
@@ -234,16 +263,14 @@ def _find_look_alikes(
             if not is_sign(seen) and script_of(other) != script_of(seen):
                 if rare:
                     foreign.setdefault(other, seen)
-            elif rare or (count >= _WORTH_TRYING * uses[other] and not told_apart(seen, other, sentences)):
+            elif rare or (count >= _WORTH_TRYING * uses[other] and not _told_apart(seen, other, sentences)):
                 readings.setdefault(other, []).append(seen)
     for seen in readings.keys() & uses.keys():
-        # No word is made by its choice of apostrophe, so there the corpus's usual one always leads.
-        least = uses[readings[seen][0]] * (1 if _is_punctuation(seen) else _RARE)
-        readings[seen].insert(uses[seen] < least, seen)
+        readings[seen].insert(uses[seen] < _RARE * uses[readings[seen][0]], seen)
     return readings, foreign
 
 
-def told_apart(one: str, other: str, sentences: Sequence[Sequence[str]]) -> bool:
+def _told_apart(one: str, other: str, sentences: Sequence[Sequence[str]]) -> bool:
     """Two letters meet in sentences about as often as chance has it. Two keyboards' forms of one do not."""
     if _is_punctuation(one) and _is_punctuation(other):
         return False

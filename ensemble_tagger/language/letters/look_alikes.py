@@ -58,6 +58,12 @@ def older_spelling(letter: str) -> str | None:
         return None
 
 
+def misread_as(letter: str) -> list[str]:
+    """The letters that Western fonts and code pages show as this one, as they show Hungarian ő as õ."""
+    code = letter.encode("cp1252", "ignore")
+    return [code.decode(page, "ignore") for page in ("cp1250", "cp1254", "cp1257")]
+
+
 def _kind(character: str) -> object:
     if is_sign(character):
         return bool(_ends_sentence(character))  # the Urdu full stop looks like a hyphen, and is not one

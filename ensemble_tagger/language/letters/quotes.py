@@ -9,11 +9,11 @@ import regex
 
 from ensemble_tagger.language.letters.look_alikes import name_of
 
-is_quote = regex.compile(r"[\p{Quotation_Mark}`´]|([`'´‘’])\1").fullmatch
+is_quote = regex.compile(r"[\p{Quotation_Mark}`´ʼ]|([`'´‘’])\1").fullmatch
 
 
 def is_double(quote: str) -> bool:
-    return len(quote) == 2 or not (quote in "'`´" or "SINGLE" in name_of(quote))
+    return len(quote) == 2 or not (quote in "'`´ʼ" or "SINGLE" in name_of(quote))
 
 
 def opens(quote: str) -> bool:
