@@ -105,14 +105,34 @@ def tag_folder(
                 ):
                     failures[name] = failure
         outputs.tidy()
-    if failures:
-        messages = [failures[name] for name in sources if name in failures][:_ERRORS_SHOWN]
-        raise DataError(
-            "\n  ".join([f"{len(failures):,} of {len(sources):,} files were not tagged:", *messages])
-        )
+    _report([failures[name] for name in sources if name in failures], len(sources))
     return FolderReport(
         [folder / name for name in due], [folder / name for name in sorted({*sources} - {*due})]
     )
+
+
+def tag_in_place(tagger: FileTagger, inputs: Iterable[FilePath]) -> None:
+    """Change the tags inside each file. One that is refused does not stop the others."""
+    files, failures = corpus_files(inputs), []
+    _ = tagger.annotator  # a wrong model or lexicon is one mistake, not one for each file
+    for file in files:
+        try:
+            tagger.tag(file, file, overwrite_input=True)
+        except (DataError, ConfigError) as error:
+            if len(files) == 1:
+                raise
+            failures.append(_failure(str(file), error))
+    _report(failures, len(files))
+
+
+def _failure(source: str, error: Exception) -> str:
+    return str(error) if source in str(error) else f"{source}: {error}"
+
+
+def _report(failures: list[str], total: int) -> None:
+    if failures:
+        heading = f"{len(failures):,} of {total:,} files were not tagged:"
+        raise DataError("\n  ".join([heading, *failures[:_ERRORS_SHOWN]]))
 
 
 class _Draft(NamedTuple):
@@ -132,7 +152,7 @@ def _draft(job: _Job, source: Path, folder: Path, name: str) -> tuple[str, _Draf
         with new_draft(path, folder / name) as file, packed_as_named(file, name) as stream:
             tagger.write_stream(tagger.read(source, flaws), stream, name, [source])
     except (DataError, ConfigError, OSError) as error:
-        return name, str(error) if str(source) in str(error) else f"{source}: {error}"
+        return name, _failure(str(source), error)
     return name, _Draft(path, checksum(path), flaws)
 
 

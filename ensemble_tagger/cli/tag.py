@@ -126,8 +126,9 @@ def tag(
     inputs = input_files(files)
     target: FileOrStream = standard_output() if output is None or str(output) == "-" else output
     if in_place and not output:
-        for file in inputs:
-            tagger.tag(file, file, overwrite_input=True)
+        from ensemble_tagger.annotate.many_files import tag_in_place
+
+        tag_in_place(tagger, files)
     elif scheduler:
         from ensemble_tagger.annotate.many_files import tag_on_cluster
 

@@ -107,6 +107,12 @@ def test_a_users_own_column_of_confidences_stays(command):
     assert Path("a.csv").read_text() == "word,tag,confidence\nThe,DET,high\ndog,NOUN,3\n"
 
 
+def test_a_refused_file_does_not_stop_the_others(command):
+    Path("a.txt").write_text(FILES["a.txt"].format(*OLD), encoding="utf-8")
+    assert "1 of 2 files were not tagged" in command("tag m.etm raw.txt a.txt --in-place", 2)
+    assert Path("a.txt").read_text(encoding="utf-8") == FILES["a.txt"].format(*NEW)
+
+
 def test_an_edit_made_while_it_is_tagged_is_kept(command, monkeypatch):
     def read_while_user_types(self, file, flaws, read=et.FileTagger.read):
         yield from read(self, file, flaws)

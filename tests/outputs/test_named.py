@@ -50,6 +50,11 @@ def test_python_passes_the_same_gate(command):
     assert et.load("m.etm").score(et.read_corpus("gold.txt")) == tagger.score(corpus)
 
 
+@pytest.mark.parametrize("line", ["init gold.txt -o raw.txt", "languages new xx --out ."])
+def test_what_starts_a_users_own_file_replaces_nothing(refused, line):
+    assert "already exists" in refused(line)
+
+
 def test_a_model_replaces_a_model(command):
     command("train gold.txt --tagger hmm -o m.etm")
     assert isinstance(et.load("m.etm"), et.HMMTagger)

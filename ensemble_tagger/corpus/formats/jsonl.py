@@ -126,7 +126,7 @@ def _as_json(layer: str, values: Values) -> list[Any]:
 def _extras(sentence: Sentence) -> dict[str, Any]:
     """A tagger's marks, and what is known of the raw text."""
     confidences, unknown = sentence.confidences, sentence.unknown
-    extras = {
+    extras: dict[str, Any] = {
         "confidences": None if confidences is None else [round(float(p), 4) for p in confidences],
         "unknown": None if unknown is None else list(map(bool, unknown)),
         "text": sentence.text,

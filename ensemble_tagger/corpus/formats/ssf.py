@@ -215,7 +215,7 @@ def _nodes(sentence: Sentence, features: list[str], of_chunks: Mapping[int, str]
 
 def write(sentence: Sentence, id: str, format: str) -> str:
     lemmas = sentence.layers.get("lemma") or ()
-    columns = {"af": [lemma and f"{lemma},,,,,,," for lemma in lemmas]} if any(lemmas) else {}
+    columns = {"af": [f"{lemma},,,,,,," if lemma else "" for lemma in lemmas]} if any(lemmas) else {}
     checked(sentence, [lemma for lemma in lemmas if lemma])
     columns |= sentence.mark_columns()
     features = []
