@@ -32,12 +32,8 @@ _ATOM = rf"""
     | \X
 """
 _FORMATTING = regex.compile(r"\p{Cf}+")
-# Where spaces do not part words, a zero-width one does; anywhere else it is as idle as a soft hyphen.
-_SPACELESS = r"[\p{Line_Break=Complex_Context}\p{Han}\p{Hiragana}\p{Katakana}]"
-_IDLE = regex.compile(rf"[\p{{Cf}}&&\p{{GCB=Control}}](?<!{_SPACELESS}\u200b)", regex.V1)
-_TYPED_APOSTROPHE = regex.compile(r"[ʼ‘`´′＇](?<=[\p{L}\p{M}].)(?=\p{L})")
 
-is_plain_word = regex.compile(r"[[\p{L}\p{M}\p{Nd}]--ʼ]++", regex.V1).fullmatch
+_is_of_letters = regex.compile(r"[\p{L}\p{M}\p{Nd}]++").fullmatch
 # Beside Unicode's terminators: an ellipsis, the Tibetan shad, and what typists use for a danda or for ።.
 is_terminator = regex.compile(r"[\p{Sentence_Terminal}…\u09f7|\u0f0d]+|፡{2,}").fullmatch
 is_emoticon = regex.compile(_EMOTICON, regex.VERBOSE).fullmatch
@@ -45,11 +41,22 @@ starts_word = regex.compile(rf"\p{{Cf}}*+{_LETTER}", regex.V1).match
 graphemes = regex.compile(r"\X").findall
 
 
+def is_plain_word(text: str) -> bool:
+    return text.isalpha() or bool(_is_of_letters(text))
+
+
 @lru_cache(maxsize=16)
 def atom_finder(whole: Iterable[str] = ()) -> Callable[[str], list[str]]:
     """What breaks a run into atoms, and keeps each of these strings of marks in one."""
     named = "".join(f"(?:{regex.escape(marks)})++ |" for marks in sorted(whole, key=len, reverse=True))
-    return regex.compile(rf"(?: {named} {_ATOM} ) \u200b*+", regex.VERBOSE | regex.V1).findall
+    find = regex.compile(rf"(?: {named} {_ATOM} ) \u200b*+", regex.VERBOSE | regex.V1).findall
+
+    def atoms(run: str) -> list[str]:
+        if run[-1] in ",." and is_plain_word(run[:-1]):  # most runs that have a mark
+            return [run[:-1], run[-1]]
+        return find(run)
+
+    return atoms
 
 
 def visible(text: str) -> str:
@@ -57,16 +64,3 @@ def visible(text: str) -> str:
     if text.isascii():
         return text
     return unicodedata.normalize("NFC", text if text.isprintable() else _FORMATTING.sub("", text))
-
-
-def as_read(run: str) -> tuple[str, list[int] | None]:
-    """A run without its idle characters, and with one apostrophe for all that keyboards give.
-
-    If characters were left out, the list has the place in `run` of each that is left, and of the end.
-    """
-    places = None
-    if not run.isprintable() and (idle := {found.start() for found in _IDLE.finditer(run)}):
-        kept = [at for at in range(len(run)) if at not in idle]
-        if kept:
-            run, places = "".join(map(run.__getitem__, kept)), [0, *kept[1:], len(run)]
-    return _TYPED_APOSTROPHE.sub("'", run), places

@@ -1,9 +1,12 @@
 """Cutting text into words. Each distinct run, the characters between two spaces, is cut once."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import accumulate, chain, compress, count, pairwise
+from functools import lru_cache
+from itertools import accumulate, chain, compress, count, filterfalse, pairwise, repeat
 from operator import itemgetter
+from os.path import commonprefix
 
 import numpy as np
 
@@ -12,7 +15,6 @@ from ensemble_tagger.errors import DataError
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.normaliser import lower_case
 from ensemble_tagger.language.segment.atoms import (
-    as_read,
     atom_finder,
     graphemes,
     is_plain_word,
@@ -22,15 +24,17 @@ from ensemble_tagger.language.segment.atoms import (
 from ensemble_tagger.language.segment.holds import Holds
 from ensemble_tagger.language.segment.memo import Memo
 from ensemble_tagger.language.segment.multiword import Multiwords, form_key
+from ensemble_tagger.language.segment.reading import Places, Reading
 from ensemble_tagger.language.segment.words import Numbers, Word, Words, used_types
 
 _REMEMBERED_RUNS = 200_000
+_FEW_TOKENS = 8
 _LAST_SPACE = 0x3000
 _IS_SPACE = np.array([chr(code).isspace() for code in range(_LAST_SPACE + 2)])
 _flat = chain.from_iterable
 
-_Cut = tuple[Sequence[str], Sequence[int], Sequence[int]]
-"""The words of a run, their starts in it, and their ends."""
+_Cut = tuple[Sequence[str], bytes]
+"""The words of a run that has several, and the start and end of each in it, as 64-bit numbers."""
 
 
 class OverlongWordError(DataError):
@@ -44,8 +48,12 @@ class OverlongWordError(DataError):
 class Cutter:
     """Cuts runs at their marks, and then where they are contractions or multiword tokens."""
 
-    def __init__(self, language: Language, holds: Mapping[str, str], multiwords: Multiwords) -> None:
+    def __init__(
+        self, language: Language, holds: Mapping[str, str], multiwords: Multiwords, read: Reading
+    ) -> None:
         self._language = language
+        self._read = read
+        self._atoms = atom_finder(language.terminators)
         self._holds = Holds(holds, language.terminators)
         self._multiwords = multiwords
         self._contractions = {self._listed_key(form): words for form, words in language.contractions.items()}
@@ -58,7 +66,7 @@ class Cutter:
     def cut(self, text: str) -> Words:
         numbers: dict[str, int] = defaultdict(count().__next__)
         runs = np.fromiter(map(numbers.__getitem__, text.split()), np.int64)
-        sizes, table = self._table(numbers)
+        sizes, table = self._table(numbers, text)
         # Each run of the text takes its rows from the table.
         firsts, sizes = (sizes.cumsum() - sizes)[runs], sizes[runs]
         rows = (firsts - (sizes.cumsum() - sizes)).repeat(sizes) + np.arange(sizes.sum())
@@ -66,41 +74,48 @@ class Cutter:
         origins = _run_starts(text).repeat(sizes)
         return Words.placed(text, *used_types(list(numbers), ids), origins + starts, origins + ends)
 
-    def _table(self, numbers: dict[str, int]) -> tuple[Numbers, Numbers]:
+    def _table(self, numbers: dict[str, int], text: str) -> tuple[Numbers, Numbers]:
         """How many words each numbered run has; and the number, start and end of all those words in turn."""
-        cuts = list(map(self._cuts.__getitem__, numbers))
-        are_cut = np.fromiter(map(bool, cuts), np.bool_, len(cuts))
-        lengths = np.fromiter(map(len, numbers), np.int64, len(cuts))
-        words, starts, ends = (list(map(itemgetter(part), filter(None, cuts))) for part in range(3))
-        sizes = np.ones(len(cuts), np.int64)
-        sizes[are_cut] = list(map(len, words))
-        table = np.array([np.arange(len(cuts)), np.zeros_like(sizes), lengths]).repeat(sizes, axis=1)
-        table[:, are_cut.repeat(sizes)] = [
-            np.fromiter(column, np.int64)
-            for column in (map(numbers.__getitem__, _flat(words)), _flat(starts), _flat(ends))
-        ]
+        lengths = np.fromiter(map(len, numbers), np.int64, len(numbers))
+        letters_are_whole = not (
+            self._splits_tokens or "ʼ" in text or (lengths > limits.MAX_TOKEN_CHARACTERS).any()
+        )
+        runs = list(filterfalse(str.isalpha, numbers) if letters_are_whole else numbers)
+        cuts = list(map(self._cuts.__getitem__, runs))
+        words, spans = (list(map(itemgetter(part), filter(None, cuts))) for part in range(2))
+        sizes = np.ones(len(lengths), np.int64)
+        sizes[list(map(numbers.__getitem__, compress(runs, cuts)))] = list(map(len, words))
+        table = np.array([np.arange(len(sizes)), np.zeros_like(sizes), lengths]).repeat(sizes, axis=1)
+        rows = (sizes > 1).repeat(sizes).nonzero()[0]
+        table[0, rows] = np.fromiter(map(numbers.__getitem__, _flat(words)), np.int64, len(rows))
+        table[1:, rows] = np.frombuffer(b"".join(spans), np.int64).reshape(-1, 2).T
         return sizes, table
 
     def _cut_run(self, run: str) -> _Cut | None:
         """None stands for the usual outcome, that the run is one word."""
-        if is_plain_word(run):
-            read, places, tokens = run, None, [run]
+        read, places = self._read(run)
+        if is_plain_word(read):
+            tokens = [read]
         else:
-            read, places = as_read(run)
-            atoms = atom_finder(self._language.terminators)(read)
+            atoms = self._atoms(read)
             tokens = self._holds.tokens(self._with_listed(atoms) if self._listed else atoms)
         if len(run) > limits.MAX_TOKEN_CHARACTERS:
             _check_lengths(run, tokens, places)
         splits = list(map(self._words_of, tokens)) if self._splits_tokens else ()
-        if any(splits):
-            placed = _flat(map(_place, tokens, splits, accumulate(map(len, tokens), initial=0)))
-            words, starts, ends = zip(*placed, strict=True)
-        elif len(tokens) > 1:
-            words, ends = tuple(tokens), tuple(accumulate(map(len, tokens)))
-            starts = (0, *ends[:-1])
-        else:
-            return None
-        return (words, starts, ends) if read == run else _as_typed((words, starts, ends), read, run, places)
+        if not any(splits):
+            if len(tokens) == 1:
+                return None
+            if read == run and len(tokens) <= _FEW_TOKENS:
+                return tuple(tokens), _packed(tuple(map(len, tokens)))
+        placed = list(
+            _flat(map(_place, tokens, splits or repeat(()), accumulate(map(len, tokens), initial=0)))
+        )
+        if read != run:
+            placed = _as_typed(placed, read, run, places)
+        words, starts, ends = zip(*placed, strict=True)
+        return (
+            (words, array("q", _flat(zip(starts, ends, strict=True))).tobytes()) if len(words) > 1 else None
+        )
 
     def _with_listed(self, atoms: list[str]) -> list[str]:
         """Make one atom of an abbreviation or contraction that only marks surround."""
@@ -119,7 +134,7 @@ class Cutter:
         return mark[-1].replace("’", "'") in self._listed_ends
 
     def _listed_key(self, form: str) -> str:
-        return self._language.fold(as_read(form)[0]).replace("’", "'")
+        return self._language.fold(self._read(form)[0]).replace("’", "'")
 
     def _key(self, token: str) -> str:
         return lower_case(self._language.normalise(token)).replace("’", "'")
@@ -141,7 +156,7 @@ def _run_starts(text: str) -> Numbers:
     return (spaces[:-1] > spaces[1:]).nonzero()[0]
 
 
-def _check_lengths(run: str, tokens: Sequence[str], places: Sequence[int] | None) -> None:
+def _check_lengths(run: str, tokens: Sequence[str], places: Places) -> None:
     cuts = (places[at] if places else at for at in accumulate(map(len, tokens), initial=0))
     for start, end in pairwise(cuts):
         if end - start > limits.MAX_TOKEN_CHARACTERS:
@@ -172,11 +187,17 @@ def _place(token: str, words: Sequence[str], start: int) -> list[Word]:
     return [(word, start, end) for word in words if word] or [(token, start, end)]
 
 
-def _as_typed(cut: _Cut, read: str, run: str, places: Sequence[int] | None) -> _Cut:
-    """Move a cut from the run as it was read to the user's own characters."""
+def _as_typed(placed: list[Word], read: str, run: str, places: Places) -> list[Word]:
+    """Move words from the run as it was read to the user's own characters, as far as they spell it."""
     place = places or range(len(run) + 1)
-    words = [
-        run[place[start] : place[end]] if word == read[start:end] else word
-        for word, start, end in zip(*cut, strict=True)
-    ]
-    return words, [place[start] for start in cut[1]], [place[end] for end in cut[2]]
+    typed = []
+    for word, start, end in placed:
+        spelled = len(commonprefix([word, read[start:end]]))  # noqa: RUF071 (letters are what we compare)
+        typed.append((run[place[start] : place[start + spelled]] + word[spelled:], place[start], place[end]))
+    return [word for word in typed if word[0] and word[1] < word[2]]
+
+
+@lru_cache(maxsize=4096)
+def _packed(lengths: tuple[int, ...]) -> bytes:
+    """The start and end of each of the words that lie end to end."""
+    return array("q", _flat(pairwise(accumulate(lengths, initial=0)))).tobytes()

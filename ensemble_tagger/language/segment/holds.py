@@ -9,7 +9,6 @@ import regex
 
 from ensemble_tagger.language.segment.atoms import (
     HYPHENS,
-    as_read,
     atom_finder,
     is_plain_word,
     starts_word,
@@ -17,6 +16,7 @@ from ensemble_tagger.language.segment.atoms import (
 )
 from ensemble_tagger.language.segment.decisions import Case, decide, learn_decisions
 from ensemble_tagger.language.segment.memo import Memo
+from ensemble_tagger.language.segment.reading import Reading
 
 HOLDS = _NEITHER, _LEFT, _RIGHT, _BOTH = "neither", "left", "right", "both"
 # Also the Hebrew marks of abbreviation, and the Armenian marks that stand on a word's vowel.
@@ -47,10 +47,19 @@ class _Atom(NamedTuple):
 
 
 _EDGE = _Atom("", "edge")
+_USUAL_WORD = _Atom("", "lower", size=3)
 
 
 def _described(atom: str, named: Collection[str] | None = None) -> _Atom:
     """Given the words that decisions name, all the other words of one kind come out alike."""
+    if (
+        named is not None
+        and len(atom) > 2
+        and atom.isalpha()
+        and atom[0].islower()
+        and atom.lower() not in named
+    ):
+        return _USUAL_WORD
     text = visible(atom)
     if not starts_word(text):
         return _Atom(text, "mark", size=min(len(text), 3))
@@ -156,11 +165,11 @@ def learn_holds(runs: Iterable[tuple[str, ...]], forms: Mapping[str, int]) -> di
     """Learn what marks hold on to, from runs that are given as their tokens, and the counts of all tokens."""
     answers: Counter[tuple[Case, str]] = Counter()
     stopped: Counter[tuple[str, str, str, Case]] = Counter()
+    read = Reading()
     for tokens, count in Counter(runs).items():
-        run = "".join(tokens)
+        run, places = read("".join(tokens))
         if is_plain_word(run):
             continue
-        run, places = as_read(run)
         texts, cuts = atom_finder()(run), {0, *accumulate(map(len, tokens))}
         held = [(places[at] if places else at) not in cuts for at in accumulate(map(len, texts), initial=0)]
         atoms = list(map(_described, texts))

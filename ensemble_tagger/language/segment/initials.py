@@ -17,6 +17,7 @@ STOPS = (".", "۔")
 _LEAST_SENTENCES = 100  # after so many, a corpus has shown the short words that commonly end one
 _SURELY_FINAL = 2
 _LONGEST = 8
+_FIRST_CASELESS = "\u0590"  # Latin, Greek, Cyrillic and Armenian come before it
 # One syllable or letter; or a vowel and a consonant, as Indic scripts spell F, L, M, N, R and S.
 _is_short = regex.compile(
     r"""
@@ -29,7 +30,7 @@ _could_name_a_letter = regex.compile(r"(?:(?=\p{Arabic})\X){1,3}").fullmatch  # 
 
 
 def may_be_initial(word: str, stop: str) -> bool:
-    if len(word) > _LONGEST or word.isascii() or stop not in STOPS:
+    if len(word) > _LONGEST or word < _FIRST_CASELESS or stop not in STOPS:
         return False
     return bool((_is_short if stop == "." else _could_name_a_letter)(visible(word)))
 
@@ -85,15 +86,12 @@ class Initials:
     def _after_short_words(self, words: Words, first: int) -> list[int]:
         """The stops that touch a short word, not a surely final one, and have a word next on their line."""
         forms, touches, found = words.forms, words.touches, []
-        for at in words.marked:
-            if forms[at][0] not in STOPS or at <= first:
-                continue
+        for at in [at for at in words.marked if forms[at - 1] >= _FIRST_CASELESS and forms[at][0] in STOPS]:
             word = forms[at - 1]
-            if may_be_initial(word, visible(forms[at])) and touches[at]:
+            if at > first and may_be_initial(word, visible(forms[at])) and touches[at]:
                 is_whole = not (touches[at - 1] and starts_word(forms[at - 2]))
                 goes_on = words.breaks[at + 1] == NO_BREAK and starts_word(forms[at + 1])
-                is_final = self.finals.get(visible(word), 0) >= _SURELY_FINAL
-                if is_whole and goes_on and not is_final:
+                if is_whole and goes_on and self.finals.get(visible(word), 0) < _SURELY_FINAL:
                     found.append(at)
         return found
 

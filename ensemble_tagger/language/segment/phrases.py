@@ -15,6 +15,7 @@ from ensemble_tagger.language.normaliser import lower_case
 from ensemble_tagger.language.segment.atoms import starts_word
 from ensemble_tagger.language.segment.memo import Memo
 from ensemble_tagger.language.segment.multiword import form_key
+from ensemble_tagger.language.segment.reading import Reading
 from ensemble_tagger.language.segment.words import NO_BREAK, Flags, Words
 
 _LONGEST_PHRASE = 6
@@ -120,14 +121,14 @@ def _learn_odds(
 class Joiner:
     """Joins the pieces of the words that the language lists or the corpus suggests."""
 
-    def __init__(self, language: Language, phrases: Phrases) -> None:
+    def __init__(self, language: Language, phrases: Phrases, read: Reading) -> None:
         self._odds = odds = phrases.odds
         self._long = phrases.long
         self._listed = {tuple(map(language.fold, phrase.split())) for phrase in language.spaced}
         self._listed_starts = {phrase[0] for phrase in self._listed}
 
         def describe(text: str) -> tuple[str, str, float, float]:
-            key, kind = _Piece.of(text)
+            key, kind = _Piece.of(read(text)[0])
             return key, kind, odds.get(key + "_", 0.0), odds.get("_" + key, 0.0)
 
         self._described = Memo(describe, _REMEMBERED)

@@ -11,6 +11,7 @@ import numpy as np
 
 from ensemble_tagger.errors import ModelError
 from ensemble_tagger.language.language import NO_LANGUAGE, Language
+from ensemble_tagger.language.letters.alphabet import Alphabet
 from ensemble_tagger.language.segment.block import Block
 from ensemble_tagger.language.segment.cutter import Cutter
 from ensemble_tagger.language.segment.holds import HOLDS, learn_holds
@@ -18,8 +19,9 @@ from ensemble_tagger.language.segment.initials import Initials, with_whole_initi
 from ensemble_tagger.language.segment.multiword import Multiwords
 from ensemble_tagger.language.segment.own_tokenizer import own_words
 from ensemble_tagger.language.segment.phrases import Joiner, Phrases
+from ensemble_tagger.language.segment.reading import Reading
 from ensemble_tagger.language.segment.sentences import SentenceEnds, SentenceFinder
-from ensemble_tagger.language.segment.spacing import as_written
+from ensemble_tagger.language.segment.spacing import as_read, as_written
 from ensemble_tagger.language.segment.stops import ANSWERS
 from ensemble_tagger.language.segment.stream import TextStream
 from ensemble_tagger.language.segment.words import LINE, SENTENCE, Word, Words
@@ -46,11 +48,19 @@ class Segmenter:
     phrases: Phrases
     ends: SentenceEnds
     initials: Initials
+    alphabet: Alphabet | None = None  # the corpus's, which is saved elsewhere
 
     @classmethod
-    def learn(cls, sentences: Iterable[Sequence[str]], language: Language = NO_LANGUAGE) -> Self:
+    def learn(
+        cls,
+        sentences: Iterable[Sequence[str]],
+        language: Language = NO_LANGUAGE,
+        alphabet: Alphabet | None = None,
+    ) -> Self:
         """Learn from a corpus's words; `WrittenWords` also teach spacing and multiword tokens."""
-        usable = [words for words in sentences if len(words) and all(map(str.strip, words))]
+        usable = as_read(
+            [words for words in sentences if len(words) and all(map(str.strip, words))], Reading(alphabet)
+        )
         corpus = as_written(usable)
         return cls(
             language,
@@ -59,6 +69,7 @@ class Segmenter:
             Phrases.learn(usable),
             SentenceEnds.learn(corpus.forms, corpus.touches, corpus.sentence_bounds),
             Initials.learn(corpus.forms, corpus.sentence_bounds),
+            alphabet,
         )
 
     def stream(self, by_line: bool = False, name: str | None = None) -> TextStream:
@@ -91,11 +102,15 @@ class Segmenter:
 
     @cached_property
     def _cutter(self) -> Cutter:
-        return Cutter(self.language, self.holds, self.multiwords)
+        return Cutter(self.language, self.holds, self.multiwords, Reading(self.alphabet))
 
     @cached_property
     def _joiner(self) -> Joiner | None:
-        return Joiner(self.language, self.phrases) if self.phrases.odds or self.language.spaced else None
+        return (
+            Joiner(self.language, self.phrases, Reading(self.alphabet))
+            if self.phrases.odds or self.language.spaced
+            else None
+        )
 
     @cached_property
     def _finder(self) -> SentenceFinder:
@@ -132,7 +147,9 @@ class Segmenter:
         }
 
     @classmethod
-    def from_state(cls, state: object, language: Language = NO_LANGUAGE) -> Self:
+    def from_state(
+        cls, state: object, language: Language = NO_LANGUAGE, alphabet: Alphabet | None = None
+    ) -> Self:
         def part(name: str, is_valid: Callable[[Any], bool]) -> Any:
             value = (_UNLEARNED | dict(state)).get(name) if isinstance(state, Mapping) else None
             if not is_valid(value):
@@ -169,6 +186,7 @@ class Segmenter:
                 words("scripts"),
                 part("initials_apart", lambda value: isinstance(value, bool)),
             ),
+            alphabet,
         )
 
     def with_language(self, language: Language) -> Self:
@@ -176,7 +194,7 @@ class Segmenter:
         return replace(self, language=language)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.from_state, (self.to_state(), self.language)
+        return self.from_state, (self.to_state(), self.language, self.alphabet)
 
 
 def _with_final_periods(words: Words) -> Words:

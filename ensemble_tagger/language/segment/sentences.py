@@ -11,6 +11,7 @@ from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.segment.atoms import visible
 from ensemble_tagger.language.segment.decisions import Case, decide, learn_decisions
 from ensemble_tagger.language.segment.initials import may_be_initial
+from ensemble_tagger.language.segment.memo import Memo
 from ensemble_tagger.language.segment.stops import END, GO_ON, Tokens, mark_table
 from ensemble_tagger.language.segment.words import SENTENCE, Words
 
@@ -74,6 +75,7 @@ class SentenceFinder:
         self._marks = mark_table(language.terminators)
         self._openers = ends.openers
         self._decisions = _without(ends.decisions, language.terminators)
+        self._before_letters = Memo(self._ends_before_letter, 10_000)
 
     def find(self, words: Words, first: int, within_lines: bool, passed: Container[int] = ()) -> Words:
         """The words with a break after each sentence. Those before `first` began the first sentence.
@@ -101,18 +103,27 @@ class SentenceFinder:
 
     def _judge(self, tokens: Tokens, at: int, start: int, stop: int) -> tuple[int, bool]:
         """Where the sentence that began at `start` would end, if at this token, and whether it does."""
+        letter = tokens.forms[at + 1][0] if at + 1 < stop else ""
         mark = self._marks[tokens.forms[at]]
+        if mark and letter.isalpha() and not letter.islower():  # the usual case, in which no more counts
+            return at + 1, self._before_letters[tokens.forms[at], letter]
         if mark is None:
             return at + 1, self._period_ends(
                 tokens.forms[at], tokens.forms[at + 1] if at + 1 < stop else None
             )
-        if not mark.may_end:
-            return at + 1, False
+        return self._judge_mark(tokens, at, start, stop)
+
+    def _judge_mark(self, tokens: Tokens, at: int, start: int, stop: int) -> tuple[int, bool]:
         closing = tokens.closing(at, stop)
+        if not closing[0].may_end:
+            return at + 1, False
         end = at + len(closing)
         return end, decide(
             self._decisions, tokens.case(closing, end, stop, start if self._has_case else None)
         ) == END
+
+    def _ends_before_letter(self, forms: tuple[str, str]) -> bool:
+        return self._judge_mark(Tokens(forms, [False] * 3, self._marks), 0, 0, 2)[1]
 
     def _period_ends(self, word: str, following: str | None) -> bool:
         """Whether the period of an ordinal or abbreviation also ends the sentence. A title's never does."""

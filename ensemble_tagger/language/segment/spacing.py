@@ -8,6 +8,7 @@ from itertools import pairwise
 import regex
 
 from ensemble_tagger.language.segment.atoms import HYPHENS, is_plain_word, is_terminator, starts_word
+from ensemble_tagger.language.segment.reading import Reading
 from ensemble_tagger.language.segment.written import WrittenWords
 
 _STRAY_SHARE = 0.05  # of sentences; a corpus with spacing in no more than these does not record it
@@ -37,6 +38,22 @@ class WrittenCorpus:
             word, mark = self.forms[stop - 2], self.forms[stop - 1]
             if mark != "." and is_terminator(mark) and is_plain_word(word):
                 yield word, "."
+
+
+def as_read(sentences: list[Sequence[str]], read: Reading) -> list[Sequence[str]]:
+    """The sentences in the characters that raw text is read in."""
+    forms = {form for words in sentences for _, _, form in getattr(words, "multiword", ())}
+    changes = {
+        form: new for form in forms.union(*sentences) if (new := read(form)[0]).strip() and new != form
+    }
+
+    def changed(words: Sequence[str]) -> WrittenWords:
+        multiword = [
+            (first, stop, changes.get(form, form)) for first, stop, form in getattr(words, "multiword", ())
+        ]
+        return WrittenWords(map(changes.get, words, words), multiword, getattr(words, "glued", ()))
+
+    return list(map(changed, sentences)) if changes else sentences
 
 
 def as_written(sentences: Sequence[Sequence[str]]) -> WrittenCorpus:

@@ -12,6 +12,7 @@ from ensemble_tagger.language.segment.markup import MarkupRemover
 from ensemble_tagger.language.segment.words import PARAGRAPH, SENTENCE, Numbers, Words
 
 _MOST_WAITING_MARKUP = 10_000  # pieces that wait for a sentence to go with
+_NOTHING = replace(Words.of("", []), breaks=np.array([PARAGRAPH]))
 
 
 class TextStream:
@@ -29,7 +30,7 @@ class TextStream:
         self._letters_join = letters_join
         self._name = name
         self._remover = MarkupRemover(by_line)
-        self._open = replace(Words.of("", []), breaks=np.array([PARAGRAPH]))
+        self._open = _NOTHING
         self._open_start = self._taken = 0  # offsets in the plain text, and in the input
         self._line = self._open_line = 1
 
@@ -120,4 +121,4 @@ def _line_ends(text: str) -> Numbers:
     """The place of the last character of each line end."""
     if "\r" in text:
         text = text.replace("\r\n", " \n").replace("\r", "\n")
-    return np.fromiter(map(len, text.split("\n")), np.int64)[:-1].cumsum() + np.arange(text.count("\n"))
+    return (np.fromiter(map(len, text.split("\n")), np.int64)[:-1] + 1).cumsum() - 1

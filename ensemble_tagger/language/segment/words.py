@@ -43,10 +43,9 @@ class Words:
     @classmethod
     def placed(cls, text: str, types: list[str], ids: Numbers, starts: Numbers, ends: Numbers) -> Self:
         """Words in a text that starts a line, with the breaks that its white space makes."""
-        breaks = np.zeros(len(ids) + 1, np.int64)
-        found = [(space.start() - 1, _break_of(space[0])) for space in _BREAKS.finditer("\n" + text)]
-        places, kinds = zip(*found, strict=True)
-        np.maximum.at(breaks, starts.searchsorted(places), kinds)
+        breaks, spaces = np.zeros(len(ids) + 1, np.int64), list(_BREAKS.finditer("\n" + text))
+        places = starts.searchsorted([space.start() - 1 for space in spaces])
+        breaks[places] = [_break_of(space[0]) for space in spaces]
         return cls(text, types, ids, starts, ends, breaks)
 
     @classmethod
@@ -92,6 +91,10 @@ class Words:
 
     def after(self, earlier: "Words") -> "Words":
         """These words, with those of the text before them."""
+        if not earlier.text:
+            return replace(
+                self, breaks=np.concatenate([np.maximum(earlier.breaks, self.breaks[0]), self.breaks[1:]])
+            )
         types, ids = self._numbered(earlier.forms)
         breaks = np.concatenate([earlier.breaks[:-1], self.breaks])
         breaks[len(earlier)] = max(earlier.breaks[-1], self.breaks[0])
@@ -147,6 +150,8 @@ class Words:
 
 def used_types(types: list[str], ids: Numbers) -> tuple[list[str], Numbers]:
     """The types that `ids` name, and the same words as numbers among those."""
+    if not len(ids):
+        return [], ids
     used = np.zeros(len(types), np.bool_)
     used[ids] = True
     return list(compress(types, used.tolist())), used.cumsum()[ids] - 1
