@@ -213,6 +213,8 @@ def test_state_is_plain_data_and_restores_the_segmenter():
 @pytest.mark.parametrize("damage", [None, 3, [3], {"a": None}, "text"])
 @pytest.mark.parametrize("part", list(TRAINED.to_state()))
 def test_damaged_state_is_refused(part, damage):
+    if (part, damage) == ("alphabet", None):  # which version 1 files have
+        damage = {}
     with pytest.raises(et.ModelError, match=part):
         Segmenter.from_state(TRAINED.to_state() | {part: damage})
 

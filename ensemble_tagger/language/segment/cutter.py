@@ -68,8 +68,9 @@ class Cutter:
         runs = np.fromiter(map(numbers.__getitem__, text.split()), np.int64)
         sizes, table = self._table(numbers, text)
         # Each run of the text takes its rows from the table.
-        firsts, sizes = (sizes.cumsum() - sizes)[runs], sizes[runs]
-        rows = (firsts - (sizes.cumsum() - sizes)).repeat(sizes) + np.arange(sizes.sum())
+        lasts, sizes = sizes.cumsum()[runs], sizes[runs]
+        rows = (lasts - sizes.cumsum()).repeat(sizes)
+        rows += np.arange(len(rows))
         ids, starts, ends = table.take(rows, axis=1)
         origins = _run_starts(text).repeat(sizes)
         return Words.placed(text, *used_types(list(numbers), ids), origins + starts, origins + ends)
@@ -85,7 +86,9 @@ class Cutter:
         words, spans = (list(map(itemgetter(part), filter(None, cuts))) for part in range(2))
         sizes = np.ones(len(lengths), np.int64)
         sizes[list(map(numbers.__getitem__, compress(runs, cuts)))] = list(map(len, words))
-        table = np.array([np.arange(len(sizes)), np.zeros_like(sizes), lengths]).repeat(sizes, axis=1)
+        table = np.array([np.arange(len(sizes)), np.zeros(len(sizes), np.int64), lengths]).repeat(
+            sizes, axis=1
+        )
         rows = (sizes > 1).repeat(sizes).nonzero()[0]
         table[0, rows] = np.fromiter(map(numbers.__getitem__, _flat(words)), np.int64, len(rows))
         table[1:, rows] = np.frombuffer(b"".join(spans), np.int64).reshape(-1, 2).T

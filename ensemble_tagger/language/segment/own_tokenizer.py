@@ -2,11 +2,9 @@
 
 import re
 
-import numpy as np
-
 from ensemble_tagger.errors import LanguageError
 from ensemble_tagger.language.language import Tokenizer
-from ensemble_tagger.language.segment.words import SENTENCE, Word, Words
+from ensemble_tagger.language.segment.words import Word, Words
 
 _LINE = re.compile(r"[^\r\n]+(?:\r\n|[\r\n])?")
 
@@ -26,5 +24,5 @@ def own_words(tokenizer: Tokenizer, text: str, by_line: bool) -> Words:
                     )
                 found.append((word, line.start() + start, line.start() + end))
     words = Words.of(text, found)
-    words.breaks[sentence_starts] = np.maximum(words.breaks[sentence_starts], SENTENCE)
+    words.end_sentences(sentence_starts)
     return words

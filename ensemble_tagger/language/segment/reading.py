@@ -7,8 +7,7 @@ from itertools import pairwise
 import regex
 
 from ensemble_tagger.language.letters.alphabet import Alphabet
-from ensemble_tagger.language.letters.look_alikes import compatible
-from ensemble_tagger.language.segment.memo import Memo
+from ensemble_tagger.language.letters.folding import is_diacritic
 
 # Where spaces do not part words, a zero-width one does; anywhere else it is as idle as a soft hyphen.
 _SPACELESS = r"[\p{Line_Break=Complex_Context}\p{Han}\p{Hiragana}\p{Katakana}]"
@@ -16,8 +15,6 @@ _IDLE = regex.compile(rf"[\p{{Cf}}&&\p{{GCB=Control}}](?<!{_SPACELESS}\u200b)", 
 _APOSTROPHES = "ʼ‘`´′＇"
 _has_apostrophe = re.compile(f"[{_APOSTROPHES}]").search
 _WITHIN_WORD = regex.compile(rf"[{_APOSTROPHES}](?<=[\p{{L}}\p{{M}}].)(?=\p{{L}})")
-_is_letter = regex.compile(r"[[\p{L}\p{M}]--\p{Variation_Selector}]", regex.V1).fullmatch
-_is_spelling = regex.compile(r"[\p{L}\p{M}'’]*").fullmatch
 
 Places = Sequence[int] | None
 """Where each character of a run as read stood in the run, and its end; None if none has moved."""
@@ -28,29 +25,29 @@ class Reading:
 
     def __init__(self, alphabet: Alphabet | None = None) -> None:
         self._alphabet = alphabet
+        # A mark that writers may leave out tells no token from another, even if the corpus often has it.
+        self._optional = set(filter(is_diacritic, alphabet.readings if alphabet else ()))
         self._is_doubtful = alphabet.doubtful.search if alphabet else _has_apostrophe
-        self._letters = Memo(self._letter, 10_000)
 
     def __call__(self, run: str) -> tuple[str, Places]:
         read, places = run, None
         if not run.isprintable() or self._is_doubtful(run):
-            pieces = list(map(self._letters.__getitem__, run))
-            for idle in _IDLE.finditer(run):
-                pieces[idle.start()] = ""
+            pieces = self._pieces(run)
             read = "".join(pieces) or run
             if read != run:
                 places = _places(pieces)
         return _WITHIN_WORD.sub("'", read) if _has_apostrophe(read) else read, places
 
-    def _letter(self, character: str) -> str:
-        """The corpus's letters for a ligature or look-alike, and none for a mark that it may leave out."""
-        alphabet = self._alphabet
-        if not (alphabet and _is_letter(character)):
-            return character
-        plain = character if character in alphabet.characters else compatible(character)
-        choices = (alphabet.choices(alphabet.foreign.get(each, each)) for each in plain)
-        read = "".join("" if "" in options else options[0] for options in choices)
-        return read if _is_spelling(read) and read != character.swapcase() else character
+    def _pieces(self, run: str) -> list[str]:
+        """What each character is read as. A capital stays one, even if the corpus has none."""
+        pieces = list(run)
+        if self._alphabet and (letters := self._alphabet.letters_as_read(run)):
+            pieces = [new.upper() if old.isupper() else new for old, new in zip(run, letters, strict=True)]
+        if not self._optional.isdisjoint(run):
+            pieces = ["" if piece in self._optional else piece for piece in pieces]
+        for idle in _IDLE.finditer(run):
+            pieces[idle.start()] = ""
+        return pieces
 
 
 def _places(pieces: list[str]) -> list[int]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -48,19 +48,14 @@ class Segmenter:
     phrases: Phrases
     ends: SentenceEnds
     initials: Initials
-    alphabet: Alphabet | None = None  # the corpus's, which is saved elsewhere
+    alphabet: Alphabet | None
 
     @classmethod
-    def learn(
-        cls,
-        sentences: Iterable[Sequence[str]],
-        language: Language = NO_LANGUAGE,
-        alphabet: Alphabet | None = None,
-    ) -> Self:
+    def learn(cls, sentences: Iterable[Sequence[str]], language: Language = NO_LANGUAGE) -> Self:
         """Learn from a corpus's words; `WrittenWords` also teach spacing and multiword tokens."""
-        usable = as_read(
-            [words for words in sentences if len(words) and all(map(str.strip, words))], Reading(alphabet)
-        )
+        usable = [words for words in sentences if len(words) and all(map(str.strip, words))]
+        alphabet = Alphabet.learn(usable, language) if usable else None
+        usable = as_read(usable, _reading(alphabet, language))
         corpus = as_written(usable)
         return cls(
             language,
@@ -102,12 +97,12 @@ class Segmenter:
 
     @cached_property
     def _cutter(self) -> Cutter:
-        return Cutter(self.language, self.holds, self.multiwords, Reading(self.alphabet))
+        return Cutter(self.language, self.holds, self.multiwords, _reading(self.alphabet, self.language))
 
     @cached_property
     def _joiner(self) -> Joiner | None:
         return (
-            Joiner(self.language, self.phrases, Reading(self.alphabet))
+            Joiner(self.language, self.phrases, _reading(self.alphabet, self.language))
             if self.phrases.odds or self.language.spaced
             else None
         )
@@ -126,11 +121,13 @@ class Segmenter:
             words = self._joiner.join(words)
         words, first = words.after(begun), len(begun)
         if tokenizer:
-            return self._finder.find(words, first, within_lines=False)
+            self._finder.find(words, first, within_lines=False)
+            return words
         initials = self.initials.stops(words, first)
         if not self.initials.apart:
             words, initials = with_whole_initials(words, initials), []
-        return _with_final_periods(self._finder.find(words, first, not by_line, set(initials)))
+        self._finder.find(words, first, not by_line, set(initials))
+        return _with_final_periods(words)
 
     def to_state(self) -> dict[str, Any]:
         return {
@@ -144,12 +141,11 @@ class Segmenter:
             "finals": self.initials.finals,
             "scripts": sorted(self.initials.scripts),
             "initials_apart": self.initials.apart,
+            "alphabet": self.alphabet and asdict(self.alphabet),
         }
 
     @classmethod
-    def from_state(
-        cls, state: object, language: Language = NO_LANGUAGE, alphabet: Alphabet | None = None
-    ) -> Self:
+    def from_state(cls, state: object, language: Language = NO_LANGUAGE) -> Self:
         def part(name: str, is_valid: Callable[[Any], bool]) -> Any:
             value = (_UNLEARNED | dict(state)).get(name) if isinstance(state, Mapping) else None
             if not is_valid(value):
@@ -186,7 +182,7 @@ class Segmenter:
                 words("scripts"),
                 part("initials_apart", lambda value: isinstance(value, bool)),
             ),
-            alphabet,
+            _saved_alphabet(part("alphabet", lambda _: True)),
         )
 
     def with_language(self, language: Language) -> Self:
@@ -194,7 +190,7 @@ class Segmenter:
         return replace(self, language=language)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.from_state, (self.to_state(), self.language, self.alphabet)
+        return self.from_state, (self.to_state(), self.language)
 
 
 def _with_final_periods(words: Words) -> Words:
@@ -205,3 +201,15 @@ def _with_final_periods(words: Words) -> Words:
         at for at, form in zip(lasts.tolist(), forms, strict=True) if form[:-1].isdigit() and form[-1] == "."
     ]
     return words.parted(numbers)
+
+
+def _reading(alphabet: Alphabet | None, language: Language) -> Reading:
+    """An alphabet is of the language's own script, so says nothing of text in WX notation."""
+    return Reading(None if language.script else alphabet)
+
+
+def _saved_alphabet(state: Any) -> Alphabet | None:
+    try:
+        return None if state is None else Alphabet.from_state(state)
+    except ValueError as error:
+        raise ModelError(f"the model is damaged: {error}") from error

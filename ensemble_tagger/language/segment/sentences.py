@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
 
@@ -77,8 +77,8 @@ class SentenceFinder:
         self._decisions = _without(ends.decisions, language.terminators)
         self._before_letters = Memo(self._ends_before_letter, 10_000)
 
-    def find(self, words: Words, first: int, within_lines: bool, passed: Container[int] = ()) -> Words:
-        """The words with a break after each sentence. Those before `first` began the first sentence.
+    def find(self, words: Words, first: int, within_lines: bool, passed: Container[int] = ()) -> None:
+        """Put a break after each sentence. The words before `first` began the first sentence.
 
         Only `within_lines` may one end before its line does, and none ends at a position to be `passed`.
         """
@@ -97,9 +97,7 @@ class SentenceFinder:
             if kind >= SENTENCE or stop - start > WRAPPED_SENTENCE_WORDS:
                 ends.append(start := stop)
             first = stop
-        breaks = words.breaks.copy()
-        breaks[ends] = breaks[ends].clip(SENTENCE)
-        return replace(words, breaks=breaks)
+        words.end_sentences(ends)
 
     def _judge(self, tokens: Tokens, at: int, start: int, stop: int) -> tuple[int, bool]:
         """Where the sentence that began at `start` would end, if at this token, and whether it does."""

@@ -79,6 +79,11 @@ class Words:
         positions: list[int] = is_marked[self.ids].nonzero()[0].tolist()
         return positions
 
+    def end_sentences(self, positions: list[int]) -> None:
+        """Make the breaks at these positions at least those between sentences."""
+        ends = np.array(positions, np.int64)
+        self.breaks[ends] = np.maximum(self.breaks[ends], SENTENCE)
+
     def part(self, first: int, stop: int, text_start: int, text_stop: int) -> "Words":
         """Some of the words, in the stretch of text that holds them, with only their own types."""
         return Words(
@@ -92,9 +97,8 @@ class Words:
     def after(self, earlier: "Words") -> "Words":
         """These words, with those of the text before them."""
         if not earlier.text:
-            return replace(
-                self, breaks=np.concatenate([np.maximum(earlier.breaks, self.breaks[0]), self.breaks[1:]])
-            )
+            self.breaks[0] = max(earlier.breaks[-1], self.breaks[0])
+            return self
         types, ids = self._numbered(earlier.forms)
         breaks = np.concatenate([earlier.breaks[:-1], self.breaks])
         breaks[len(earlier)] = max(earlier.breaks[-1], self.breaks[0])
@@ -154,7 +158,8 @@ def used_types(types: list[str], ids: Numbers) -> tuple[list[str], Numbers]:
         return [], ids
     used = np.zeros(len(types), np.bool_)
     used[ids] = True
-    return list(compress(types, used.tolist())), used.cumsum()[ids] - 1
+    kept = list(compress(types, used.tolist()))
+    return (types, ids) if len(kept) == len(types) else (kept, used.cumsum()[ids] - 1)
 
 
 @lru_cache(maxsize=64)
