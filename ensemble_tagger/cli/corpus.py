@@ -45,7 +45,7 @@ def check(
     Give train and test together to see their overlap.
     """
     from ensemble_tagger.analysis.tables import Table
-    from ensemble_tagger.corpus.check import repeats, summarise, suspect_tags
+    from ensemble_tagger.corpus.check import look_alike_words, repeats, summarise, suspect_tags
     from ensemble_tagger.corpus.corpus import Corpus
     from ensemble_tagger.corpus.flaws import WRAPPED, Flaws
     from ensemble_tagger.corpus.reading import read_sentences
@@ -70,6 +70,7 @@ def check(
     print_tables([files, *_summary_tables(summary, show_all)])
     print()
     problems = [*flaws.first, *suspect_tags(corpus, summary.tags, plugin), *repeats(corpus)]
+    problems += look_alike_words(corpus, summary.words)
     _print_problems(problems, show_all)
     if strict and (count := sum(problem.kind != WRAPPED for problem in problems)):
         raise DataError(f"{count:,} problems (an error because of --strict)")

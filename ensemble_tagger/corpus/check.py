@@ -1,8 +1,10 @@
 """What a corpus holds, and what looks wrong in it."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import regex
 
@@ -10,11 +12,14 @@ from ensemble_tagger import limits
 from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.flaws import Flaw, excerpt
 from ensemble_tagger.language.language import Language
+from ensemble_tagger.language.letters.alphabet import Alphabet
+from ensemble_tagger.language.letters.look_alikes import name_of
 
 NEAR_MISS = "rare tag close to a common one"
 OUTSIDE_TAGSET = "tag outside the tagset"
 DUPLICATE = "duplicate sentence"
 OVERLAP = "overlap with another file"
+LOOK_ALIKE = "word spelled in two look-alike ways"
 
 # A slip is seen at most so often, and the tag that was meant at least so many times more often.
 _RESPELLING = 10, 2  # it differs only in case or stray punctuation
@@ -67,6 +72,32 @@ def repeats(corpus: Corpus) -> Iterator[Flaw]:
             kind = DUPLICATE if place.rpartition(":")[0] == first_place.rpartition(":")[0] else OVERLAP
             differs = "" if corpus.tags[first] == corpus.tags[index] else ", with other tags"
             yield Flaw(kind, place, f"{excerpt(' '.join(words))} is also at {first_place}{differs}")
+
+
+def look_alike_words(corpus: Corpus, counts: Counter[str]) -> Iterator[Flaw]:
+    """The first use of each spelling that looks like a commoner one."""
+    alphabet = Alphabet.learn(corpus.words)
+    usual: dict[str, str] = {}
+    meant = {word: usual.setdefault(alphabet.outline(word), word) for word, _ in counts.most_common()}
+    composed = partial(unicodedata.normalize, "NFC")  # to Unicode, and so to taggers, these are one spelling
+    rarer = {
+        word for word in counts if composed(word) != composed(meant[word]) and any(map(str.isalpha, word))
+    }
+    for index, words in enumerate(corpus.words):
+        for position, word in enumerate(words):
+            if word in rarer:
+                rarer.remove(word)
+                one, other = (
+                    f"{excerpt(own)} ({counts[own]:,}{_own_characters(own, rival)})"
+                    for own, rival in ((word, meant[word]), (meant[word], word))
+                )
+                yield Flaw(LOOK_ALIKE, corpus.place(index, position), f"{one} and {other}")
+
+
+def _own_characters(word: str, rival: str) -> str:
+    """Names what the eye cannot tell."""
+    own = list(Counter(word) - Counter(rival))[:3]
+    return "".join(f", U+{ord(each):04X} {name_of(each).lower()}" for each in own)
 
 
 def suspect_tags(corpus: Corpus, counts: Counter[str], language: Language | None = None) -> Iterator[Flaw]:

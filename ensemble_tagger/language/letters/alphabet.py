@@ -28,6 +28,7 @@ _MOST_SPELLINGS = 12
 _RARE = 0.02  # of a look-alike's uses: a character so rare is a slip for it
 _RARE_MARK = 0.005  # of all words
 _RARE_CASE = 0.001  # of the other case's uses
+_STRAY_SCRIPT = 0.2  # of the main script's uses
 _WORTH_TRYING = 0.1  # of a character's uses, for a rarer one that looks like it
 _SHARED_SENTENCES = 3
 _NUKTA = 7  # its combining class
@@ -55,7 +56,7 @@ class Alphabet:
 
     @classmethod
     def learn(cls, sentences: Sequence[Sequence[str]], language: Language = NO_LANGUAGE) -> Self:
-        """The letters of the language's own stems and affixes count as the corpus's."""
+        """The letters of the language's own stems, affixes and rules count as the corpus's."""
         words = Counter(chain.from_iterable(sentences))
         listed = [*language.morphology.stems, *(affix.written for affix in language.morphology.affixes)]
         typed = "\n".join([*words, *listed])
@@ -66,7 +67,8 @@ class Alphabet:
                 readings[seen] = [""]
             elif _is_optional(seen) and script_of(seen) != "COMBINING":  # an accent is part of its letter
                 readings[seen] = ["", seen] if count < _RARE_MARK * len(words) else [seen, ""]
-        characters = sorted({*uses, *typed} - {"\n"}, key=lambda each: (-uses[each] - words[each], each))
+        characters = sorted({*uses, *typed, *language.rule_text} - {"\n"})
+        characters.sort(key=lambda each: -uses[each] - words[each])
         return cls("".join(characters), readings, foreign)
 
     @cached_property
@@ -87,6 +89,15 @@ class Alphabet:
             for chosen in islice(product(*choices), _MOST_SPELLINGS)
         )
         return list(filter(None, spellings)) or [word]
+
+    def unified(self, text: str) -> str:
+        """Words of the corpus itself, with only its usual form of each apostrophe or hyphen within them."""
+        others = [sign for sign in self._signs if _is_punctuation(sign) and sign not in self.choices(sign)]
+        if not others:
+            return text
+        signs = f"[{regex.escape(''.join(others))}]"
+        within_word = rf"{signs}(?:(?<=[\p{{L}}\p{{M}}].)|(?=\p{{L}}))"
+        return regex.sub(within_word, lambda sign: self.choices(sign[0])[0], text)
 
     def letters_as_read(self, run: str) -> list[str] | None:
         """What each character of some raw text likeliest stands for, if any differs. Signs stay as typed."""
@@ -257,23 +268,29 @@ def _find_look_alikes(
     """The `readings` and `foreign` letters of an alphabet."""
     readings: dict[str, list[str]] = {}
     foreign: dict[str, str] = {}
+    scripts: Counter[str] = Counter()
+    for seen, count in uses.items():
+        scripts[script_of(seen)] += count
+    ranks = {seen: rank for rank, (seen, _) in enumerate(uses.most_common())}
     for seen, count in uses.most_common():
         for other in look_alikes(seen):
             rare = uses[other] < _RARE * count
-            if not is_sign(seen) and script_of(other) != script_of(seen):
-                if rare:
+            if _is_punctuation(seen) and _is_punctuation(other) and other in uses:
+                if ranks[seen] < ranks[other]:  # no word differs from another by its choice of apostrophe
+                    readings.setdefault(other, [seen])
+            elif not is_sign(seen) and script_of(other) != script_of(seen):
+                if scripts[script_of(other)] < _STRAY_SCRIPT * scripts[script_of(seen)]:
                     foreign.setdefault(other, seen)
             elif rare or (count >= _WORTH_TRYING * uses[other] and not _told_apart(seen, other, sentences)):
                 readings.setdefault(other, []).append(seen)
     for seen in readings.keys() & uses.keys():
-        readings[seen].insert(uses[seen] < _RARE * uses[readings[seen][0]], seen)
+        if not (_is_punctuation(seen) and _is_punctuation(readings[seen][0])):
+            readings[seen].insert(uses[seen] < _RARE * uses[readings[seen][0]], seen)
     return readings, foreign
 
 
 def _told_apart(one: str, other: str, sentences: Sequence[Sequence[str]]) -> bool:
     """Two letters meet in sentences about as often as chance has it. Two keyboards' forms of one do not."""
-    if _is_punctuation(one) and _is_punctuation(other):
-        return False
     found = Counter((one in text, other in text) for text in map("".join, sentences))
     both = found[True, True]
     by_chance = (both + found[True, False]) * (both + found[False, True]) / max(1, len(sentences))
