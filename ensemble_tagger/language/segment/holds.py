@@ -145,7 +145,7 @@ class Holds:
         self._decisions = decisions
         self._terminators = set(terminators) - {"."}
         named = {part[1:] for context in decisions for part in context.split() if part.startswith("=")}
-        self._atoms = Memo(lambda atom: _described(atom, named), _REMEMBERED)
+        self._atoms: Memo[str, _Atom] = Memo(lambda atom: _described(atom, named), _REMEMBERED)
         self._groups = Memo(self._grouped, _REMEMBERED)
 
     def tokens(self, atoms: list[str]) -> list[str]:
@@ -199,8 +199,10 @@ def _without_slips(
     answers: Counter[tuple[Case, str]] = Counter()
     for (word, shape, mark, case), count in stopped.items():
         _, by_shape, _, by_word = case.contexts
-        if marked[shape, mark] >= max(2, _HABIT * shapes[shape]):
-            answers[Case((None, *case.contexts[1:]), case.default), _LEFT] += count
-        elif by_word != by_shape and count * _BARE_FOR_EACH_SLIP > forms.get(word, 0):
-            answers[Case((None, None, None, by_word), case.default), _LEFT] += count
-    return answers
+        is_habit = marked[shape, mark] >= max(2, _HABIT * shapes[shape])
+        # New words are like the rare ones, not like Inc. and Corp., so each word speaks once for its shape.
+        for_shape = 0 if not is_habit else count if by_word == by_shape else 1
+        answers[Case((None, *case.contexts[1:]), case.default), _LEFT] += for_shape
+        if by_word != by_shape and (is_habit or count * _BARE_FOR_EACH_SLIP > forms.get(word, 0)):
+            answers[Case((None, None, None, by_word), case.default), _LEFT] += count - for_shape
+    return +answers

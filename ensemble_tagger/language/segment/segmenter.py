@@ -16,9 +16,10 @@ from ensemble_tagger.language.segment.block import Block
 from ensemble_tagger.language.segment.cutter import Cutter
 from ensemble_tagger.language.segment.holds import HOLDS, learn_holds
 from ensemble_tagger.language.segment.initials import Initials, with_whole_initials
+from ensemble_tagger.language.segment.joiner import Joiner
 from ensemble_tagger.language.segment.multiword import Multiwords
 from ensemble_tagger.language.segment.own_tokenizer import own_words
-from ensemble_tagger.language.segment.phrases import Joiner, Phrases
+from ensemble_tagger.language.segment.phrases import Phrases
 from ensemble_tagger.language.segment.reading import Reading
 from ensemble_tagger.language.segment.sentences import SentenceEnds, SentenceFinder
 from ensemble_tagger.language.segment.spacing import as_read, as_written

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Self
 
 from ensemble_tagger.language.language import Language
-from ensemble_tagger.language.segment.atoms import visible
+from ensemble_tagger.language.segment.atoms import starts_word, visible
 from ensemble_tagger.language.segment.decisions import Case, decide, learn_decisions
 from ensemble_tagger.language.segment.initials import may_be_initial
 from ensemble_tagger.language.segment.memo import Memo
@@ -19,6 +19,7 @@ from ensemble_tagger.language.segment.words import SENTENCE, Words
 WRAPPED_SENTENCE_WORDS = 500
 
 _LEAST_GAIN = 3
+_LONGEST_SHORT_FORM = 3
 _SLIPS = 0.005  # of a corpus's sentences; a terminator that ends nothing in fewer may be a mistake
 
 
@@ -32,9 +33,14 @@ class SentenceEnds:
     @classmethod
     def learn(cls, forms: Sequence[str], touches: Sequence[bool], sentence_bounds: Sequence[int]) -> Self:
         counts = Counter(forms)
+        # The first word may come after a quote or dash.
+        firsts = Counter(
+            forms[start + (not starts_word(forms[start]) and start + 1 < stop)]
+            for start, stop in pairwise(sentence_bounds)
+        )
         openers = {
             visible(word)
-            for word, count in Counter(forms[start] for start in sentence_bounds[:-1]).items()
+            for word, count in firsts.items()
             if word[0].isupper() and word.lower() in counts and count * 2 > counts[word]
         }
         answers = Counter(_answers(Tokens(forms, touches, mark_table()), sentence_bounds))
@@ -109,6 +115,13 @@ class SentenceFinder:
             return at + 1, self._period_ends(
                 tokens.forms[at], tokens.forms[at + 1] if at + 1 < stop else None
             )
+        if (
+            at > start
+            and mark.text == "."
+            and letter.islower()
+            and self._starts_anew(*tokens.forms[at - 1 : at + 2 : 2])
+        ):
+            return at + 1, self._before_letters[".", letter.upper()]
         return self._judge_mark(tokens, at, start, stop)
 
     def _judge_mark(self, tokens: Tokens, at: int, start: int, stop: int) -> tuple[int, bool]:
@@ -119,6 +132,14 @@ class SentenceFinder:
         return end, decide(
             self._decisions, tokens.case(closing, end, stop, start if self._has_case else None)
         ) == END
+
+    def _starts_anew(self, word: str, following: str) -> bool:
+        """In chat a sentence starts with a small letter, but with a usual word, and after no short form."""
+        return (
+            len(word := visible(word)) > _LONGEST_SHORT_FORM
+            and word.isalpha()
+            and visible(following).capitalize() in self._openers
+        )
 
     def _ends_before_letter(self, forms: tuple[str, str]) -> bool:
         return self._judge_mark(Tokens(forms, [False] * 3, self._marks), 0, 0, 2)[1]

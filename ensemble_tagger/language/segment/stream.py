@@ -92,9 +92,9 @@ class TextStream:
         self, offsets: Numbers, starts: Numbers, ends: Numbers, closes: bool
     ) -> dict[int, list[tuple[int, str]]]:
         """Take the markup of the finished sentences, with the end tags that follow one on its line."""
-        pieces, markup = self._remover.pieces, {}
-        if not pieces:
-            return {}
+        markup: dict[int, list[tuple[int, str]]] = {}
+        if not (pieces := self._remover.pieces):
+            return markup
         places = [piece.start for piece in pieces]
         # Markup inside a word stands before it if it opens, and after it if it closes.
         before = np.where(
@@ -121,4 +121,5 @@ def _line_ends(text: str) -> Numbers:
     """The place of the last character of each line end."""
     if "\r" in text:
         text = text.replace("\r\n", " \n").replace("\r", "\n")
-    return (np.fromiter(map(len, text.split("\n")), np.int64)[:-1] + 1).cumsum() - 1
+    ends: Numbers = (np.fromiter(map(len, text.split("\n")), np.int64)[:-1] + 1).cumsum() - 1
+    return ends
