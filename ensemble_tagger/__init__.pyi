@@ -59,7 +59,11 @@ from .experiment.starter import init_config as init_config
 from .language.language import Language as Language
 from .language.registry import load_language as load_language
 from .language.registry import register_language as register_language
-from .pipeline.chunker import Chunker as Chunker
-from .pipeline.syntax.dependencies import DependencyParser as DependencyParser
+from .pipeline.kinds.catalogue import register_kind as register_kind
+from .pipeline.kinds.kind import Kind as Kind
+from .pipeline.pipeline import Pipeline as Pipeline
+from .pipeline.shortcuts import Chunker as Chunker
+from .pipeline.shortcuts import DependencyParser as DependencyParser
+from .pipeline.steps.function import register_step as register_step
 from .pipeline.syntax.grammar import Grammar as Grammar
 from .pipeline.syntax.trees import chunk_trees as chunk_trees

@@ -40,14 +40,14 @@ def _audit_fold(untrained: Tagger, corpus: Corpus, fold: list[int]) -> list[Susp
     tagger = make_tagger(untrained).fit(all_but(corpus, fold))
     inventory, suspects = tagger.inventory, []
     respelled = inventory.language.respell_tags({tag for index in fold for tag in corpus.tags[index] if tag})
-    sentences = corpus[fold].words
-    for part in batch_slices(sentences, tagger.width):
-        for index, rows in zip(fold[part], tagger.predict_proba(sentences[part]), strict=True):
+    held_out, columns = corpus[fold], {tag: column for column, tag in enumerate(tagger.classes_)}
+    for part in batch_slices(held_out.words, tagger.width):
+        for index, rows in zip(fold[part], tagger.predict_proba(held_out[part]), strict=True):
             for position, (tag, row) in enumerate(zip(corpus.tags[index], rows, strict=True)):
-                column = inventory.tag_ids.get(respelled.get(tag, tag))
+                column = columns.get(respelled.get(tag, tag))
                 odds = float(row.max()) / max(0 if column is None else float(row[column]), _LEAST_PROBABILITY)
                 if tag is not None and odds > 1:
-                    word, suggestion = corpus.words[index][position], inventory.classes[row.argmax()]
+                    word, suggestion = corpus.words[index][position], inventory.labels.names[row.argmax()]
                     place = corpus.place(index, position)
                     suspects.append(Suspect(index, position, word, tag, suggestion, odds, place))
     return suspects

@@ -105,9 +105,17 @@ class Comparison(Tabulated):
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON: the main model's scores at the top level, everyone's under `taggers`, and tables."""
-        taggers = {name: {**scores, "intervals": scores.intervals} for name, scores in self.rows()}
+        taggers = {
+            name: {**scores, "intervals": scores.intervals, "layers": scores.by_layer()}
+            for name, scores in self.rows()
+        }
         tables = {name: table.to_records() for name, table in self.tables.items()}
-        return {**self.main.to_dict(details=False), "taggers": taggers, **tables}
+        return {
+            **self.main.to_dict(details=False),
+            "taggers": taggers,
+            **tables,
+            "layers": self.main.by_layer(),
+        }
 
 
 @dataclass(frozen=True, repr=False)

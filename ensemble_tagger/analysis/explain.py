@@ -112,7 +112,7 @@ def _tie_break(tagger: Tagger, tag: str, votes: dict[str, Vote]) -> str:
 
 def _voting(tagger: Tagger) -> VotingTagger | None:
     """The vote that decides a model's tags, which a model of several layers keeps as one of its parts."""
-    tagger = getattr(tagger, "pos_", tagger)
+    tagger = tagger.main_tagger
     return tagger if isinstance(tagger, VotingTagger) else None
 
 

@@ -59,4 +59,8 @@ class Members:
         return Table("Leaving out each member", columns, rows, note, plain=["p"])
 
     def _by_token(self) -> dict[str, Evaluation]:
-        return {name: scores for name, scores in self.scores.items() if isinstance(scores, Evaluation)}
+        return {
+            name: scores
+            for name, scores in self.scores.items()
+            if isinstance(scores, Evaluation) and scores.main == "accuracy"
+        }

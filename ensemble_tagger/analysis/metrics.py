@@ -97,6 +97,8 @@ class Evaluation(Scores):
 
     def shown(self) -> list[str]:
         """Precision, recall and F differ from accuracy only where the tagger abstains."""
+        if self.main != "accuracy":  # the scores of spans lead
+            return [name for name in self if name != "f_score"]
         abstains = self["precision"] != self["recall"]
         return [name for name in self if abstains or name not in ("precision", "recall", "f_score")]
 
@@ -168,6 +170,7 @@ class Evaluation(Scores):
             for error in self.commonest_errors()
         ]
         return {
+            **super().details(),
             "per_tag": self.per_tag,
             "confusion": Table("Confusion matrix, cell by cell", ["gold", "predicted", "tokens"], cells),
             "errors": Table("Commonest errors", ["gold", "predicted", "tokens", "example"], errors),

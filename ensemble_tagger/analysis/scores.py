@@ -69,12 +69,19 @@ def interval(samples: Floats) -> Interval:
 
 
 class Scores(Tabulated, Mapping[str, float | None]):
-    """Named scores of one model on one corpus; the first is the main one. Every task's evaluation is one."""
+    """Named scores of one model on one corpus; the first is the main one. Every layer's evaluation is one."""
 
     def __init__(self, ratios: Mapping[str, Ratio], words: Sequence[Sequence[str]], seed: int = 0) -> None:
         self.ratios = dict(ratios)
         self.words = words
         self.seed = seed
+        self.main = next(iter(ratios))
+        self.more_tables: dict[str, Table] = {}
+        self.layers: dict[str, Scores] = {}  # of each layer that the model writes and the corpus has
+
+    def lead_with(self, ratios: Mapping[str, Ratio]) -> None:
+        """Put other scores first, in place of any of the same names."""
+        self.ratios = {**ratios, **{name: each for name, each in self.ratios.items() if name not in ratios}}
         self.main = next(iter(ratios))
 
     def __getitem__(self, name: str) -> float | None:
@@ -131,12 +138,23 @@ class Scores(Tabulated, Mapping[str, float | None]):
 
     def details(self) -> dict[str, Table]:
         """Further tables, by the name that they are exported under."""
-        return {}
+        rows = [
+            (layer, name, scores[name], *scores.intervals[name])
+            for layer, scores in self.layers.items()
+            for name in scores
+            if len(self.layers) > 1 and name in (scores.main, "las")
+        ]
+        note = "Percent, with the 95% bootstrap interval. Each layer is predicted from the words alone."
+        layers = Table("Scores by layer", ["layer", "score", "value", "low", "high"], rows, note)
+        return ({"layers": layers} if rows else {}) | self.more_tables
 
     def to_dict(self, details: bool = True) -> dict[str, Any]:
         """Everything as plain JSON, with the scores at the top level."""
         tables = {name: table.to_records() for name, table in self.details().items()} if details else {}
-        return {**self, **self.counts(), "intervals": self.intervals, **tables}
+        return {**self, **self.counts(), "intervals": self.intervals, **tables, "layers": self.by_layer()}
+
+    def by_layer(self) -> dict[str, dict[str, float | None]]:
+        return {name: dict(scores) for name, scores in self.layers.items()}
 
 
 class Difference(NamedTuple):

@@ -9,32 +9,30 @@ from itertools import zip_longest
 from typing import Any
 
 from ensemble_tagger.analysis.comparison import Comparison, LearningCurve
+from ensemble_tagger.analysis.layers import Predictions
 from ensemble_tagger.analysis.members import Members
-from ensemble_tagger.analysis.metrics import Evaluation
 from ensemble_tagger.analysis.scores import Scores
-from ensemble_tagger.analysis.tasks import Task, task_of
 from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.folds import fold_numbers
 from ensemble_tagger.engine.batch import Sentences
+from ensemble_tagger.ensemble.members import fit_together
 from ensemble_tagger.errors import ConfigError, DataError, DataWarning
-from ensemble_tagger.language.registry import load_language
-from ensemble_tagger.model.registry import Spec, named_members
+from ensemble_tagger.model.registry import Spec, make_tagger, named_members
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.progress import track
 
 Specs = Spec | Sequence[Spec] | Mapping[str, Spec]
 # A model's name, then ("member", name) or ("without", name) for the variants of an ensemble.
-Predictions = dict[tuple[str, ...], list[Any]]
+Said = dict[tuple[str, ...], Predictions]
 
 
 def evaluate(model: Tagger | Corpus, gold: Corpus, seed: int = 0) -> Scores:
     """Score a fitted model, or a corpus that any tool has tagged, against the gold corpus."""
     if isinstance(model, Corpus):
         _check_same_words(model, gold)
-        return Evaluation(gold.words, gold.tags, model.tags, seed=seed)
-    task = task_of(model)
+        return Predictions.in_corpus(model, gold).scores(gold, seed)
     _warn_of_another_tagset(model, gold)
-    return task.score(gold, task.predict(model, gold), model.inventory.language, seed)
+    return Predictions.of(model, gold).scores(gold, seed)
 
 
 def compare(
@@ -52,11 +50,11 @@ def compare(
         if isinstance(model, Corpus):
             evaluations[name] = evaluate(model, gold, seed)
         else:
-            result = Trial(task_of(model), {name: model}, seed=seed).test({name: model}, gold, leave_one_out)
+            result = Trial({name: model}, seed=seed).test({name: model}, gold, leave_one_out)
             evaluations[name] = result.main
             members |= result.members
     if len({scores.main for scores in evaluations.values()}) > 1:
-        raise ConfigError("these models are for different tasks, so they cannot be compared")
+        raise ConfigError("these models give different kinds of layer, so they cannot be compared")
     return Comparison(evaluations, members)
 
 
@@ -93,22 +91,23 @@ def learning_curve(
 def _trial(taggers: Any, seed: int, fitting: Mapping[str, Any]) -> "Trial":
     if isinstance(taggers, Mapping):
         taggers = [taggers] if "type" in taggers else list(taggers.items())
-    models = dict(named_members(taggers if isinstance(taggers, list | tuple) else [taggers]))
-    return Trial(task_of(next(iter(models.values()))), models, seed=seed, **fitting)
+    models = dict(
+        named_members(taggers if isinstance(taggers, list | tuple) else [taggers], make=make_tagger)
+    )
+    return Trial(models, seed=seed, **fitting)
 
 
 @dataclass(frozen=True)
 class Trial:
     """Unfitted models, always trained together so that the members which they share are trained once."""
 
-    task: Task
     models: Mapping[str, Tagger]
     dev: Corpus | None = None
     raw: Sentences | None = None
     seed: int = 0
 
     def fit(self, train: Corpus) -> dict[str, Tagger]:
-        fitted = self.task.fit(list(self.models.values()), train, self.dev, self.raw)
+        fitted = fit_together(list(self.models.values()), train, dev=self.dev, raw=self.raw)
         return dict(zip(self.models, fitted, strict=True))
 
     def test(self, fitted: Mapping[str, Tagger], gold: Corpus, leave_one_out: bool = False) -> Comparison:
@@ -126,13 +125,8 @@ class Trial:
             delayed(self._fit_and_predict)(all_but(corpus, fold), corpus[fold], leave_one_out)
             for fold in held_out
         )
-        pooled: Predictions = defaultdict(lambda: [None] * len(corpus))
-        for predictions, fold in zip(
-            track(results, "Cross-validating", len(held_out)), held_out, strict=True
-        ):
-            for key, column in predictions.items():
-                for index, prediction in zip(fold, column, strict=True):
-                    pooled[key][index] = prediction
+        said = list(track(results, "Cross-validating", len(held_out)))
+        pooled = {key: Predictions.pooled([fold[key] for fold in said], held_out) for key in said[0]}
         return self._score(corpus, pooled, held_out)
 
     def learning_curve(self, train: Corpus, test: Corpus, shares: Iterable[float]) -> LearningCurve:
@@ -145,25 +139,25 @@ class Trial:
         }
         return LearningCurve({size: self._score(test, predictions) for size, predictions in found.items()})
 
-    def _fit_and_predict(self, train: Corpus, test: Corpus, leave_one_out: bool = False) -> Predictions:
+    def _fit_and_predict(self, train: Corpus, test: Corpus, leave_one_out: bool = False) -> Said:
         return self._predict(self.fit(train), test, leave_one_out)
 
-    def _predict(self, fitted: Mapping[str, Tagger], corpus: Corpus, leave_one_out: bool) -> Predictions:
-        predictions: Predictions = {}
+    def _predict(self, fitted: Mapping[str, Tagger], corpus: Corpus, leave_one_out: bool) -> Said:
+        predictions: Said = {}
         for name, model in fitted.items():
-            predictions[name,] = self.task.predict(model, corpus)
-            members = self.task.members(model)
+            predictions[name,] = Predictions.of(model, corpus)
+            members = model.scored_members()
             for member_name, member in members.items():
-                predictions[name, "member", member_name] = self.task.predict(member, corpus)
-                if leave_one_out and len(members) > 1 and (reduced := self.task.without(model, member_name)):
-                    predictions[name, "without", member_name] = self.task.predict(reduced, corpus)
+                predictions[name, "member", member_name] = Predictions.of(member, corpus)
+                if leave_one_out and len(members) > 1:
+                    reduced = model.without(member_name)  # type: ignore[attr-defined]
+                    predictions[name, "without", member_name] = Predictions.of(reduced, corpus)
         return predictions
 
-    def _score(self, gold: Corpus, predictions: Predictions, folds: Sequence[list[int]] = ()) -> Comparison:
-        languages = {name: load_language(model.language) for name, model in self.models.items()}
+    def _score(self, gold: Corpus, predictions: Said, folds: Sequence[list[int]] = ()) -> Comparison:
         groups: dict[tuple[str, ...], dict[str, Scores]] = defaultdict(dict)
-        for key, column in predictions.items():
-            groups[key[:-1]][key[-1]] = self.task.score(gold, column, languages[key[0]], self.seed)
+        for key, said in predictions.items():
+            groups[key[:-1]][key[-1]] = said.scores(gold, self.seed)
         members = {
             name: Members(scores, groups[name, "member"], groups[name, "without"])
             for name, scores in groups[()].items()
@@ -192,10 +186,10 @@ def all_but(corpus: Corpus, fold: Iterable[int]) -> Corpus:
 
 
 def _warn_of_another_tagset(model: Tagger, gold: Corpus) -> None:
-    if getattr(model, "task", "tag") != "tag":
+    if model.writes.get(model.layer) != "tags" or model.builds_on_tags:
         return
-    counts = Counter(tag for tags in gold.tags for tag in tags if tag is not None)
-    foreign = Counter({tag: counts[tag] for tag in counts.keys() - set(model.inventory.classes)})
+    counts = Counter(tag for tags in model.right_tags(gold) for tag in tags if tag is not None)
+    foreign = Counter({tag: counts[tag] for tag in counts.keys() - set(model.classes_)})
     if foreign.total() > counts.total() / 2:
         commonest = max(sorted(foreign), key=counts.__getitem__)
         message = (

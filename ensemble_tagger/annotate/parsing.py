@@ -10,7 +10,6 @@ from ensemble_tagger.corpus.flaws import Flaws
 from ensemble_tagger.corpus.formats import conllu
 from ensemble_tagger.corpus.reading import Files, corpus_files
 from ensemble_tagger.corpus.sentence import Sentence
-from ensemble_tagger.pipeline.syntax.dependencies import DependencyParser
 from ensemble_tagger.pipeline.syntax.grammar import Grammar, Parse
 from ensemble_tagger.pipeline.syntax.trees import bracketed
 
@@ -31,15 +30,17 @@ def _checked(
     reader: FileTagger, grammar: Grammar, inputs: Files, tries: int
 ) -> Iterator[tuple[Sentence, Parse]]:
     tagger, flaws = reader.annotator.tagger, Flaws(reader.strict)
+    layer = tagger.inventory.proper_layer
     for file in corpus_files(inputs):
         for batch in reader.untagged(file, flaws):
             given = [sentence for sentence in batch.sentences if sentence.words]
             known = [sentence.tags for sentence in given] if reader.keep_tags else None
             parses = grammar.check(tagger, [sentence.words for sentence in given], known, tries)
             for sentence, parse in zip(given, parses, strict=True):
-                result = replace(sentence, layers={"upos": parse.tags}, tag_layer="upos")
-                if parse.tree is None and isinstance(tagger, DependencyParser):
-                    tagger.add_syntax([result], known and [sentence.tags])
+                result = replace(sentence, layers={layer: parse.tags}, tag_layer=layer)
+                if parse.tree is None and "head" in tagger.writes:
+                    found = tagger.find_layers([sentence.words], known and [sentence.tags]).layers
+                    result.layers |= {name: rows[0] for name, rows in found.items() if name != tagger.layer}
                 yield result, parse
     flaws.warn()
 

@@ -79,8 +79,8 @@ class FileTagger:
             tagger = tagger.with_script(self.script)
         lexicon = self.lexicon
         if not (lexicon is None or isinstance(lexicon, Mapping)):
-            lexicon = read_lexicon(lexicon, tagger.inventory.classes)
-        return Annotator(tagger, lexicon, self.keep_tags, self.confidence)
+            lexicon = read_lexicon(lexicon, tagger.classes_)
+        return Annotator(tagger, lexicon, self.keep_tags, self.confidence, self.column is not None)
 
     @property
     def own_files(self) -> list[FilePath]:
@@ -105,8 +105,11 @@ class FileTagger:
 
     def read(self, file: FileOrStream, flaws: Flaws) -> Iterator[Tagged]:
         """One input's sentences with their new annotations, a batch at a time."""
+        places = None
         for batch in self.untagged(file, flaws):
-            self.annotator.annotate(batch.sentences)
+            if filled := [sentence for sentence in batch.sentences if sentence.words]:
+                places = places or self.annotator.places(filled)
+                self.annotator.annotate(filled, places)
             yield batch
 
     def untagged(self, file: FileOrStream, flaws: Flaws) -> Iterator[Tagged]:
@@ -123,12 +126,14 @@ class FileTagger:
             stream, self.format, self.column, self.encoding, for_tagging=True, flaws=flaws
         )
         if self.keep_tags and reader.is_raw and not self.format:
-            known = self.annotator.tagger.inventory.classes
+            known = self.annotator.tagger.classes_
             reader.format = partly_tagged_format(next(reader.blocks(), []), known) or reader.format
         return reader
 
     def _write_in_place(self, batches: Iterable[Tagged], path: FilePath, inputs: list[FileOrStream]) -> None:
         def checked(batch: Tagged) -> Tagged:
+            if displaced := self.annotator.displaced(batch.sentences, batch.format):
+                raise refusal(path, f"it has no room for both the model's tags and {displaced[0]}")
             for sentence in batch.sentences:
                 if (origin := sentence.origin) and origin.dropped and (lost := origin.dropped(sentence)):
                     raise refusal(origin.place(), f"{lost} would be lost")
@@ -168,6 +173,8 @@ class FileTagger:
                     mark_for_excel(stream, format)
                     keep_layout = len(inputs) < 2 or format not in _TABLES  # whose headers may differ
                     writer = stack.enter_context(SentenceWriter(stream, format, self.column, keep_layout))
+                if writer and writer.format in ("conllu", "conllx"):
+                    self.annotator.name_for_conll(batch.sentences)
                 if writer:
                     writer.write(batch.sentences)
             if writer is None and (format_name(self.to) if self.to else format_for_path(name)) == "xlsx":
@@ -176,8 +183,11 @@ class FileTagger:
     def _output_format(self, first: Tagged, output_name: str) -> str:
         if self.to:
             return format_name(self.to)
-        roomy: str = getattr(self.annotator.tagger, "output_format", "tsv")  # for any chunks or trees
-        format = roomy if first.format in _UNTAGGED_FORMATS else first.format
+        format = first.format
+        if format in _UNTAGGED_FORMATS:
+            format = self.annotator.roomy_format
+        elif self.annotator.displaced(first.sentences, format):
+            format = "jsonl"
         if suffix_of(output_name) not in (suffix_of(first.name), ".txt"):  # .txt may hold anything
             format = format_for_path(output_name) or format
         return self._check_room(format)

@@ -13,6 +13,8 @@ from ensemble_tagger.cli.options import (
     EncodingOption,
     FormatOption,
     LanguageOption,
+    LayersOption,
+    ReadsOption,
     ScriptOption,
     SeedOption,
     StrictOption,
@@ -60,7 +62,9 @@ def evaluate(
     gold = read_corpus(input_files(corpora), format, column, encoding, strict)
     result = validation.compare({Path(model).stem: _open(model, gold, script, column, encoding)}, gold)
     _warn_if_trained_on(gold, result)
-    _show(result, ["comparison"], details, tables, as_json)
+    _show(
+        result, ["comparison", "layers", *["per_kind"] * (result.main.main == "f1")], details, tables, as_json
+    )
 
 
 @app.command()
@@ -87,7 +91,7 @@ def compare(
         {name: _open(name, corpus, script, column, encoding) for name in models}, corpus
     )
     _warn_if_trained_on(corpus, result)
-    _show(result, ["comparison", "significance"], details, tables, as_json)
+    _show(result, ["comparison", "significance", "layers"], details, tables, as_json)
 
 
 @app.command()
@@ -100,6 +104,8 @@ def cross_validate(
         int, typer.Option(min=2, max=100, metavar="N", help="How many parts to cut the corpus into.")
     ] = 5,
     shuffle: Annotated[bool, typer.Option("--shuffle", help="Deal sentences into folds at random.")] = False,
+    layers: LayersOption = None,
+    reads: ReadsOption = None,
     curve: Annotated[bool, typer.Option("--curve", help="Add a learning curve on the last fold.")] = False,
     as_json: JsonOption = False,
     details: DetailsOption = False,
@@ -114,12 +120,15 @@ def cross_validate(
 ) -> None:
     """Measure taggers on a corpus that has no test set."""
     from ensemble_tagger.analysis import validation
+    from ensemble_tagger.cli.models import untrained
     from ensemble_tagger.corpus.reading import read_corpus
     from ensemble_tagger.language.registry import load_language
-    from ensemble_tagger.model.registry import make_tagger
 
     plugin = load_language(language, script)
-    models = {name: make_tagger(name, language=plugin, random_state=seed) for name in tagger or ["default"]}
+    models = {
+        name: untrained(name, layers, reads, language=plugin, random_state=seed)
+        for name in tagger or ["default"]
+    }
     corpus = read_corpus(input_files(corpora), format, column, encoding, strict)
     result = validation.cross_validate(
         models, corpus, folds, shuffle=shuffle, leave_one_out=details, seed=seed
@@ -127,7 +136,9 @@ def cross_validate(
     if curve:
         train, test = validation.all_but(corpus, result.folds[-1]), corpus[result.folds[-1]]
         result.tables["learning_curve"] = validation.learning_curve(models, train, test, seed=seed).summary()
-    _show(result, ["comparison", "significance", "folds", "learning_curve"], details, tables, as_json)
+    _show(
+        result, ["comparison", "significance", "layers", "folds", "learning_curve"], details, tables, as_json
+    )
 
 
 def _open(
@@ -137,7 +148,12 @@ def _open(
     from ensemble_tagger.corpus.reading import read_corpus
 
     if is_model_file(model_file(name)) or names_language(name):
-        return open_model(name, script, [tag for tags in gold.tags for tag in tags])
+        model = open_model(name, script, [tag for tags in gold.tags for tag in tags])
+        if column:  # which outranks the layer that the model learned
+            gold.layers |= dict.fromkeys(
+                {model.layer, model.inventory.proper_layer} & {*gold.layers}, gold.tags
+            )
+        return model
     return read_corpus(name, column=column, encoding=encoding)
 
 

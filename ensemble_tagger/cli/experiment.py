@@ -12,6 +12,8 @@ from ensemble_tagger.cli.options import (
     EncodingOption,
     FormatOption,
     LanguageOption,
+    LayersOption,
+    ReadsOption,
     SchedulerOption,
     ScriptOption,
     SeedOption,
@@ -69,6 +71,8 @@ def train(
     corpora: CorporaArgument,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
     tagger: Annotated[str, typer.Option(metavar="NAME", help=f"{TAGGER_NAMES}.")] = "default",
+    layers: LayersOption = None,
+    reads: ReadsOption = None,
     language: LanguageOption = None,
     script: ScriptOption = None,
     dev: Annotated[
@@ -86,21 +90,22 @@ def train(
     """Train a tagger on a corpus and save it."""
     from functools import partial
 
+    from ensemble_tagger.cli.models import untrained
     from ensemble_tagger.corpus.reading import corpus_files, read_corpus
     from ensemble_tagger.experiment.corpora import read_raw
     from ensemble_tagger.language.registry import load_language
-    from ensemble_tagger.model.registry import make_tagger
     from ensemble_tagger.outputs.named import MODEL, check_output
 
     plugin = load_language(language, script)
-    model = make_tagger(tagger, language=plugin if language else None, random_state=seed)
+    model = untrained(tagger, layers, reads, language=plugin if language else None, random_state=seed)
     files = input_files(corpora)
     check_output(output, MODEL, [*files, *corpus_files(filter(None, [dev, raw]))])
     read = partial(read_corpus, format=format, column=column, encoding=encoding, strict=strict)
     corpus = read(files)
     untagged = raw and read_raw(raw, corpus, plugin, encoding=encoding)
     model.fit(corpus, dev=dev and read(dev), raw=untagged).save(output)
-    size = f"{len(corpus):,} sentences, {corpus.token_count:,} tokens and {len(model.classes_):,} tags"
+    learned = f"the layers {', '.join(model.writes)}" if model.has_steps else f"{len(model.classes_):,} tags"
+    size = f"{len(corpus):,} sentences, {corpus.token_count:,} tokens and {learned}"
     say(f"Trained on {size}. The model is {output}")
 
 

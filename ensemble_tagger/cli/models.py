@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from ensemble_tagger.errors import ModelError
 from ensemble_tagger.experiment.folder import MODEL
 from ensemble_tagger.language.plugin.folder import SETTINGS_FILE
 from ensemble_tagger.language.registry import language_codes, load_language
 from ensemble_tagger.model.model_file import load
+from ensemble_tagger.model.registry import make_tagger
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.outputs.named import MODEL_SUFFIX, holds_model
 
@@ -47,3 +49,10 @@ def open_model(name: str, script: str | None = None, gold_tags: Sequence[str | N
     found = find_model(name, gold_tags)
     tagger = found if isinstance(found, Tagger) else load(found)
     return tagger.with_script(script) if script else tagger
+
+
+def untrained(tagger: str, layers: str | None, reads: Sequence[str] | None, **options: Any) -> Tagger:
+    """The model that --tagger, --layers and --reads ask for."""
+    if layers is None and not reads:
+        return make_tagger(tagger, **options)
+    return make_tagger("pipeline", steps=layers, tagger=tagger, reads=reads or (), **options)

@@ -74,6 +74,13 @@ StrictOption = Annotated[
 OutputOption = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write this file, not standard output.")
 ]
+LayersOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAMES", help="The layers to learn: all, or a list such as upos,feats,lemma."),
+]
+ReadsOption = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="A column to take features from. May be repeated.")
+]
 LanguageOption = Annotated[str | None, typer.Option(metavar="CODE", help="A language's code or folder.")]
 ScriptOption = Annotated[str | None, typer.Option(metavar="NAME", help="wx, for words in WX notation.")]
 SeedOption = Annotated[

@@ -63,7 +63,6 @@ def parse(
     from ensemble_tagger.annotate.streams import FileTagger
     from ensemble_tagger.cli.models import find_model
     from ensemble_tagger.files import protect_inputs
-    from ensemble_tagger.pipeline.syntax.dependencies import DependencyParser
 
     inputs = input_files(files)
     protect_inputs(sys.stdout.buffer, inputs)
@@ -87,7 +86,7 @@ def parse(
             fitted, total = check_files(reader, rules, inputs, standard_output(), tries, to == "jsonl")
             say(f"{fitted:,} of {total:,} sentences fit {rules.name}")
             return
-    if to == "trees" or not isinstance(tagger, DependencyParser):
+    if to == "trees" or "head" not in tagger.writes:
         lacking = {"conllu": "no dependency parser", "trees": "no grammar for its tags"}
         raise ConfigError(
             f"{model} has {lacking.get(to or '') or ' and '.join(lacking.values())}. Give a grammar with "

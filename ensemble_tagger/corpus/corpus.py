@@ -7,6 +7,7 @@ from typing import Any
 
 from ensemble_tagger.corpus.layers import (
     POS_LAYERS,
+    SPAN_LAYERS,
     TAG,
     TAG_WITH_FEATURES,
     proper_layer,
@@ -83,7 +84,7 @@ class Corpus:
         return cls(
             [sentence.words for sentence in kept],
             layers={tag_layer: [list(sentence.tags) for sentence in kept]}
-            | {name: rows for name, rows in layers.items() if any(map(any, rows))},
+            | {name: rows for name, rows in layers.items() if name != TAG or any(map(any, rows))},
             tag_layer=tag_layer,
             origins=[sentence.origin for sentence in kept],
             comments=[sentence.comments for sentence in kept],
@@ -145,6 +146,14 @@ class Corpus:
         elif rows is None and TAG_WITH_FEATURES in (name, *self.layers):
             rows = [list(each.layer(name) or [None] * len(each.words)) for each in self.sentences()]
         return rows if rows and any(map(any, rows)) else None
+
+    def layer_like(self, name: str, proper: str) -> Rows:
+        """What to compare with the tags of a layer, which belong in the `proper` one. By default, `tags`."""
+        if name != TAG:
+            return self.layer(name) or self.layer(proper) or self.tags
+        # Unnamed tags may have come from any column, so only a file's default one gives way to a likelier.
+        is_default = self.tag_layer == "upos" or (proper in SPAN_LAYERS and self.tag_layer in POS_LAYERS)
+        return (is_default and self.layer(proper)) or self.tags
 
     def choosing(self, name: str) -> "Corpus":
         """The same corpus with another layer as its tags; they are None if it has no such layer."""

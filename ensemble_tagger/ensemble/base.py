@@ -65,6 +65,12 @@ class Ensemble(Wrapper):
                     f"a member cannot be named {name!r}, which is an option's name", ("members",)
                 )
 
+    def options(self, defaults: bool = False) -> dict[str, Any]:
+        members = [
+            {"name": name, **member.spec(defaults)} for name, member in self.members and self.named_members()
+        ]
+        return super().options(defaults) | ({"members": members} if members else {})
+
     def get_state(self) -> State:
         return {"members": self.members_}
 

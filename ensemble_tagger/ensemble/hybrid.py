@@ -8,12 +8,14 @@ from annotated_types import Interval
 
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.jit import Floats, Ints
+from ensemble_tagger.engine.layer import Layer
 from ensemble_tagger.engine.state import State
 from ensemble_tagger.ensemble.wrapper import Wrapper
+from ensemble_tagger.model.folds import predicted_layers
 from ensemble_tagger.model.registry import Member
 from ensemble_tagger.model.training import NO_TAG, TrainingSet
-from ensemble_tagger.progress import track
 
+_GUIDE = "guide's tag"
 _CRF = {"type": "crf", "algorithm": "adagrad"}
 _NO_VETO = np.float32(1e-3)  # added to the guide's probabilities
 
@@ -37,32 +39,19 @@ class HybridTagger(Wrapper):
     def learn(self, data: TrainingSet) -> None:
         self.guide_ = self.part(self.guide).fit_encoded(data)
         dev = data.dev and replace(data.dev, batch=self._labelled(data.dev.batch))
-        guided = replace(data, batch=_with_tags(data.batch, self._out_of_fold(data)), dev=dev, raw=())
+        tags = predicted_layers(self._guide_answers, self, data, self.folds, self.n_jobs)[_GUIDE]
+        guided = replace(data, batch=_with_tags(data.batch, tags), dev=dev, raw=())
         self.tagger_ = self.part(self.tagger or _CRF).fit_encoded(guided)
 
-    def _out_of_fold(self, data: TrainingSet) -> Ints:
-        """Every token needs an answer, so unlike an ensemble's members the guide trains on all folds."""
-        from joblib import Parallel, delayed
-
-        def answers(held: np.ndarray) -> Ints:
-            training = data.subset(~held)
-            guide = (
-                self.part(self.guide).fit_encoded(training)
-                if (training.gold != NO_TAG).any()
-                else self.guide_
-            )
-            return data.inventory.encode_tags(guide.predict(data.batch.subset(held).sentences()))
-
-        numbers = data.fold_numbers(self.folds)
-        folds = [numbers == fold for fold in np.unique(numbers)]
-        found = Parallel(self.n_jobs, prefer="threads", return_as="generator")(map(delayed(answers), folds))
-        tags = np.full(len(data.batch), NO_TAG, np.int32)
-        for held, fold_tags in zip(folds, track(found, "Training the guide", len(folds)), strict=True):
-            tags[data.batch.per_token(held)] = fold_tags
-        return tags
+    def _guide_answers(self, training: TrainingSet, batch: Batch) -> dict[str, Layer]:
+        has_tags = (training.gold != NO_TAG).any()
+        guide = self.part(self.guide).fit_encoded(training) if has_tags else self.guide_
+        return {_GUIDE: _numbers(guide.decode(batch))}
 
     def _labelled(self, batch: Batch) -> Batch:
-        return batch.derived((self, "labelled"), lambda: _with_tags(batch, self.guide_.guided_tags(batch)))
+        return batch.derived(
+            (self, "labelled"), lambda: _with_tags(batch, _numbers(self.guide_.guided_tags(batch)))
+        )
 
     def decode(self, batch: Batch) -> Ints:
         return super().decode(batch) if self.guide_weight else self.tagger_.decode(self._labelled(batch))
@@ -80,5 +69,13 @@ class HybridTagger(Wrapper):
         self.guide_, self.tagger_ = self.saved_part(state, "guide"), self.saved_part(state, "tagger")
 
 
-def _with_tags(batch: Batch, tags: Ints) -> Batch:
-    return batch.with_labels(map(str, tags.tolist()))
+def _numbers(tags: Ints) -> Layer:
+    return Layer(tags, [*map(str, range(tags.max(initial=0) + 1)), str(NO_TAG)])
+
+
+def _with_tags(batch: Batch, tags: Layer) -> Batch:
+    """The guide's tags become the first layer that is read, joined to any that was the first."""
+    if batch.reads:
+        first = batch.layers[batch.reads[0]]
+        tags = tags.with_each(first.ids, lambda number, tag: f"{first.names[number] or ''} {tag}")
+    return batch.reading([_GUIDE, *batch.reads[1:]], {_GUIDE: tags})

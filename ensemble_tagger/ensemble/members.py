@@ -1,6 +1,7 @@
 """Training members, on the whole corpus and on folds, in parallel."""
 
 from collections.abc import Hashable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,9 +9,9 @@ import numpy as np
 from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.lanes import padded_width
 from ensemble_tagger.language.registry import load_language
+from ensemble_tagger.model.folds import Fold, every_fold, folds_of, run_folds
 from ensemble_tagger.model.tagger import Tagger, clone
-from ensemble_tagger.model.training import NO_TAG, TrainingSet, words_and_tags
-from ensemble_tagger.progress import track
+from ensemble_tagger.model.training import NO_TAG, TrainingSet, as_corpus
 
 # A corpus whose scores have more cells than this holds out one part of that size, in place of every fold.
 _MOST_HELD_OUT_CELLS = 4_000_000
@@ -35,36 +36,28 @@ def train_members(
     members: Sequence[tuple[str, Tagger]], data: TrainingSet, folds: int, n_jobs: int | None
 ) -> tuple[dict[str, Tagger], HeldOut]:
     """Fit a copy of each member, and gather its out-of-fold opinions. Equal members of `data` train once."""
-    from joblib import Parallel, delayed
-
     splits = _splits(data, folds)
     keys = {name: _key(member, data) for name, member in members}
-    # Jobs that run together are on different folds, so none waits for shared features.
-    jobs = {}
-    for name, member in members:
-        jobs[keys[name]] = delayed(_fit)(member, data)
-        for number, (training, held_out) in enumerate(splits):
-            jobs[keys[name], folds, number] = delayed(_hold_out)(member, training, held_out)
-    jobs = {key: job for key, job in jobs.items() if key not in data.trained}
-    results = Parallel(n_jobs, prefer="threads", return_as="generator", batch_size=1)(jobs.values())
-    data.trained.update(zip(jobs, track(results, "Training", len(jobs)), strict=True))
+    jobs = {keys[name]: partial(_train, member) for name, member in members}
+    results = run_folds(jobs, [Fold("whole", data), *splits], data, n_jobs)
+    held_out = [(fold.training, fold.held_out) for fold in splits if fold.held_out]
 
     def joined(parts: list[Any], shape: tuple[int, ...] = (), dtype: type = np.int32) -> Any:
         return np.concatenate([np.empty((0, *shape), dtype), *parts], dtype=dtype)
 
-    gold = joined([held.gold for _, held in splits])
+    gold = joined([held.gold for _, held in held_out])
     tagged = gold != NO_TAG
     frequency = joined(
-        [train.lexicon().evidence(held.batch).frequency[held.batch.ids] for train, held in splits]
+        [train.lexicon().evidence(held.batch).frequency[held.batch.ids] for train, held in held_out]
     )
     opinions = {}
     for name, key in keys.items():
-        parts = [data.trained[key, folds, number] for number in range(len(splits))]
+        parts = results[key][1:]
         probabilities = joined(
             [part.probabilities for part in parts], (padded_width(data.tag_count),), np.float32
         )
         opinions[name] = Opinion(joined([part.tags for part in parts])[tagged], probabilities[tagged])
-    fitted = {name: data.trained[key] for name, key in keys.items()}
+    fitted = {name: results[key][0] for name, key in keys.items()}
     return fitted, HeldOut(gold[tagged], frequency[tagged], opinions)
 
 
@@ -72,17 +65,23 @@ def fit_together(
     taggers: Sequence[Tagger], words: Any, tags: Any = None, *, dev: Any = None, raw: Any = None
 ) -> list[Tagger]:
     """Fitted copies of several taggers. What they share, as members or on their own, is trained once."""
-    words, tags = words_and_tags(words, tags)
+    corpus = as_corpus(words, tags)
     sets: dict[Hashable, TrainingSet] = {}
     fitted = []
     for tagger in taggers:
         tagger.check_options()
-        data = tagger.training_set(words, tags, dev=dev, raw=raw)
-        data = sets.setdefault((data.language.key, *data.inventory.classes), data)
-        key = _key(tagger, data)
-        if key not in data.trained:
-            data.trained[key] = _fit(tagger, data)
-        fitted.append(data.trained[key])
+        data = tagger.training_set(corpus, dev=dev, raw=raw)
+        data = sets.setdefault((data.language.key, repr(data.inventory.layer_state())), data)
+        fitted.append(fit_once(tagger, data))
+    return fitted
+
+
+def fit_once(tagger: Tagger, data: TrainingSet) -> Tagger:
+    """A fitted copy, which all that ask for an equal tagger on this data share."""
+    key = _key(tagger, data), "whole"
+    if key not in data.trained:
+        data.trained[key] = clone(tagger).fit_encoded(data)
+    fitted: Tagger = data.trained[key]
     return fitted
 
 
@@ -92,7 +91,9 @@ def _key(tagger: Tagger, data: TrainingSet) -> Hashable:
     def described(name: str, value: Any) -> object:
         if name.rpartition("__")[2] == "language":  # a language's code does not tell its content
             return data.language.key if value is None else load_language(value).key
-        return type(value) if isinstance(value, Tagger) else repr(value)
+        if isinstance(value, Tagger):
+            return value if getattr(value, "loaded_from_", None) else type(value)
+        return repr(value)
 
     options = tagger.get_params().items()
     return type(tagger), *(
@@ -100,30 +101,20 @@ def _key(tagger: Tagger, data: TrainingSet) -> Hashable:
     )
 
 
-def _splits(data: TrainingSet, folds: int) -> list[tuple[TrainingSet, TrainingSet]]:
-    """For each fold: what trains, and what is held out."""
-
-    def split() -> list[tuple[TrainingSet, TrainingSet]]:
-        share = _MOST_HELD_OUT_CELLS / max(1, len(data.batch) * padded_width(data.tag_count))
-        if folds < 2:
-            parts = []
-        elif share >= 1:
-            numbers = data.fold_numbers(folds)
-            parts = [numbers == fold for fold in np.unique(numbers)]
-        else:  # ten stretches from all over the corpus
-            stride = max(folds, round(1 / share))
-            parts = [data.fold_numbers(10 * stride) % stride == 0]
-        splits = [(data.subset(~part), data.subset(part)) for part in parts]
-        return [(train, held) for train, held in splits if (train.gold != NO_TAG).any()]
-
-    splits: list[tuple[TrainingSet, TrainingSet]] = data.shared(("splits", folds), split)
-    return splits
+def _splits(data: TrainingSet, folds: int) -> list[Fold]:
+    share = _MOST_HELD_OUT_CELLS / max(1, len(data.batch) * padded_width(data.tag_count))
+    if folds < 2:
+        return []
+    if share >= 1:
+        splits = every_fold(data, folds)
+    else:  # ten stretches from all over the corpus
+        stride = max(folds, round(1 / share))
+        splits = folds_of(data, ("sample", stride), lambda: [data.fold_numbers(10 * stride) % stride == 0])
+    return [fold for fold in splits if (fold.training.gold != NO_TAG).any()]
 
 
-def _fit(member: Tagger, data: TrainingSet) -> Tagger:
-    return clone(member).fit_encoded(data)
-
-
-def _hold_out(member: Tagger, training: TrainingSet, held_out: TrainingSet) -> Opinion:
-    fitted = _fit(member, training)
-    return Opinion(fitted.decode(held_out.batch), fitted.probabilities(held_out.batch))
+def _train(member: Tagger, fold: Fold) -> Tagger | Opinion:
+    fitted = clone(member).fit_encoded(fold.training)
+    if fold.held_out is None:
+        return fitted
+    return Opinion(fitted.decode(fold.held_out.batch), fitted.probabilities(fold.held_out.batch))

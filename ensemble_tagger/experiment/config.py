@@ -99,7 +99,9 @@ class RunConfig(_Section):
     """One experiment, for `ensemble-tagger run`."""
 
     task: str = "tag"
-    """What to learn."""
+    """What to learn: tag, chunk or parse."""
+    pipeline: Any = None
+    """The steps that learn several layers, or `all`. `tagger` then serves those that name none."""
     language: str | LanguageChoice | None = None
     """A registered code, or the path of a language folder."""
     script: Script | None = None

@@ -121,9 +121,10 @@ def _pattern(folder: Path, name: str) -> Path:
 def _in_own_script(corpus: Corpus, language: Language, script: str | None) -> Corpus:
     if script in (None, "native"):
         return corpus
-    written = sorted({word for sentence in corpus.words for word in sentence})
+    lemma = corpus.layers.get("lemma", [])
+    written = sorted({word for sentence in [*corpus.words, *lemma] for word in sentence if word})
     converted = language.with_script(script).normalise("\n".join(word.replace("\n", " ") for word in written))
     spellings = dict(zip(written, converted.split("\n"), strict=False))
-    return replace(
-        corpus, words=[[spellings[word] or word for word in sentence] for sentence in corpus.words]
-    )
+    words = [[spellings[word] or word for word in sentence] for sentence in corpus.words]
+    lemmas = {"lemma": [[spellings.get(each) or each for each in row] for row in lemma]} if lemma else {}
+    return replace(corpus, words=words, layers=corpus.layers | lemmas)

@@ -1,17 +1,20 @@
 """JSON Schemas for editors, made from the models and option declarations that check the files."""
 
+import pkgutil
 from collections.abc import Mapping
 from typing import Any
 
 from pydantic import PydanticUserError, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-from ensemble_tagger.analysis.tasks import TASKS
 from ensemble_tagger.errors import ConfigError, unknown_name
 from ensemble_tagger.experiment.config import RunConfig
+from ensemble_tagger.experiment.models import TASKS
 from ensemble_tagger.language.plugin.settings import Settings
 from ensemble_tagger.model.options import OptionError, option_help, option_types
 from ensemble_tagger.model.registry import Member, Members, find_tagger, tagger_names
+from ensemble_tagger.pipeline.pipeline import Steps
+from ensemble_tagger.pipeline.planning import STEPS
 
 _TAGGER = {"$ref": "#/$defs/Tagger"}
 
@@ -31,6 +34,7 @@ def json_schema(kind: str = "run") -> dict[str, Any]:
         schema["properties"]["task"]["enum"] = list(TASKS)
         schema["properties"]["tagger"] |= _TAGGER
         schema["properties"]["compare"]["items"] = _TAGGER
+        schema["properties"]["pipeline"] |= _option_schema(Steps)
         specs = filter(None, map(_spec_schema, tagger_names()))
         schema["$defs"]["Tagger"] = {"anyOf": [{"enum": tagger_names()}, *specs]}
     return {"$schema": _Generator.schema_dialect, **schema}
@@ -61,6 +65,12 @@ def _spec_schema(name: str) -> dict[str, Any] | None:
 
 
 def _option_schema(hint: Any) -> dict[str, Any]:
+    if hint == Steps:
+        kinds = [pkgutil.resolve_name(target) for target in STEPS.values()]
+        options = {name: _option_schema(each) for kind in kinds for name, each in option_types(kind).items()}
+        options["reads"] = {"type": ["array", "string", "null"], "items": {"type": "string"}}
+        step = {"properties": options, "required": ["writes"], "additionalProperties": False}
+        return {"type": ["string", "array", "null"], "items": {"type": ["string", "object"], **step}}
     if hint == Members:
         return {"type": "array", "items": _TAGGER, "minItems": 1}
     if hint == Member:

@@ -1,23 +1,36 @@
 """Making the taggers that a config names."""
 
 import os
+import pkgutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args
 
-from ensemble_tagger.analysis.tasks import Task
+from ensemble_tagger.errors import unknown_name
 from ensemble_tagger.experiment.config import RunConfig
 from ensemble_tagger.language.registry import language_codes, load_language
 from ensemble_tagger.model.options import OptionError, option_types
-from ensemble_tagger.model.registry import Member, Members, find_tagger
+from ensemble_tagger.model.registry import Member, Members, find_tagger, make_tagger
 from ensemble_tagger.model.tagger import Tagger
+from ensemble_tagger.outputs.named import MODEL_SUFFIX
+from ensemble_tagger.pipeline.pipeline import Steps
+from ensemble_tagger.pipeline.planning import STEPS
 from ensemble_tagger.yaml_file import KeyPath, YamlFile
 
+_STEP_OPTIONS = {
+    name: hint for step in STEPS.values() for name, hint in option_types(pkgutil.resolve_name(step)).items()
+}
+# For each task, the model that a config means where it names a plain tagger, and the tagger's role in it.
+TASKS = {"tag": None, "chunk": ("chunker", "model"), "parse": ("parser", "pos")}
 
-def make_models(
-    document: YamlFile, config: RunConfig, task: Task, shared: Mapping[str, Any]
-) -> dict[str, Tagger]:
+
+def make_models(document: YamlFile, config: RunConfig, shared: Mapping[str, Any]) -> dict[str, Tagger]:
     """`tagger` and those of `compare`, by name. Each takes the `shared` options that it leaves unset."""
+    if config.task not in TASKS:
+        raise document.error(("task",), unknown_name("task", config.task, TASKS))
+    if config.pipeline is not None and config.task != "tag":
+        raise document.error(("pipeline",), "give either 'pipeline' or 'task', not both")
+    steps = _anchored(config.pipeline, document.path.parent)
     if isinstance(config.tagger, list):
         message = "'tagger' is one model. List more under 'compare', or as the 'members' of 'type: stacking'"
         raise document.error(("tagger",), message)
@@ -29,9 +42,14 @@ def make_models(
         own = spec if isinstance(spec, dict) else {"type": spec}
         name = own.pop("name", None)
         try:
-            model = task.make(spec, **{key: value for key, value in shared.items() if key not in own})
+            model = make_tagger(
+                _as_meant(spec, config.task, steps),
+                **{key: value for key, value in shared.items() if key not in own},
+            )
         except OptionError as error:
-            raise document.error((*keys, *error.path), str(error)) from error
+            is_step = steps is not None and error.path[:1] == ("steps",)
+            place = ("pipeline", *error.path[1:]) if is_step else (*keys, *error.path)
+            raise document.error(place, str(error)) from error
         with document.blame(*keys, "language"):
             load_language(model.language)
         if name is None:
@@ -41,6 +59,20 @@ def make_models(
             raise document.error((*keys, "name"), message)
         models[name] = model
     return models
+
+
+def _as_meant(spec: Any, task: str, steps: Any) -> Any:
+    """A plain tagger in its place in the config's pipeline, or in the model for its task."""
+    made, role = make_tagger(spec), TASKS[task]
+    if made.has_steps:
+        if role and made.type_name() != role[0]:
+            raise OptionError(f"this is a {made.type_name()}, which is not for the task '{task}'")
+        return made
+    if steps is not None:
+        return {"type": "pipeline", "steps": steps, "tagger": made}
+    if role is None:
+        return made
+    return {"type": role[0]} if spec in ("default", {"type": "default"}) else {"type": role[0], role[1]: made}
 
 
 def resolved_spec(model: Tagger, shared: Mapping[str, Any]) -> dict[str, Any]:
@@ -73,14 +105,16 @@ def _anchored(spec: Any, folder: Path) -> Any:
     """A copy of a spec in which the options that name files are counted from the config's folder."""
     if isinstance(spec, list):
         return [_anchored(item, folder) for item in spec]
+    if isinstance(spec, str) and spec.endswith(MODEL_SUFFIX):
+        return str((folder / Path(spec).expanduser()).resolve())
     if not isinstance(spec, dict):
         return spec
-    hints = _option_types(spec.get("type"))
+    hints = _STEP_OPTIONS if "writes" in spec else _option_types(spec.get("type"))
     copy = dict(spec)
     for name, value in spec.items():
         if name == "language":
             copy[name] = anchored_language(value, folder)
-        elif hints.get(name) in (Member, Members):
+        elif hints.get(name) in (Member, Members, Steps):
             copy[name] = _anchored(value, folder)
         elif isinstance(value, str) and Path in get_args(hints.get(name)):
             copy[name] = str((folder / Path(value).expanduser()).resolve())

@@ -10,7 +10,6 @@ from typing import Any
 import yaml
 
 from ensemble_tagger.analysis.comparison import Comparison, LearningCurve
-from ensemble_tagger.analysis.tasks import find_task
 from ensemble_tagger.analysis.validation import Trial, all_but
 from ensemble_tagger.annotate.cluster import use_cluster
 from ensemble_tagger.corpus.check import overlap
@@ -74,8 +73,6 @@ class Experiment:
                 raise
             hint = "A run needs a YAML config. If this is a corpus, `ensemble-tagger init` writes one for it."
             raise ConfigError(f"{error}\n{hint}") from error
-        with document.blame("task"):
-            task = find_task(config.task)
         language = anchored_language(config.model_dump()["language"], document.path.parent)
         with document.blame("language"):
             self.language = load_language(language)
@@ -85,9 +82,9 @@ class Experiment:
             code = language["code"] if isinstance(language, dict) else language
             language = code and {"code": code, "script": config.script}
         self.shared = {"language": language, "random_state": config.seed, "n_jobs": config.n_jobs}
-        models = make_models(document, config, task, self.shared)
+        models = make_models(document, config, self.shared)
         self.corpora = corpora = read_corpora(document, config.data, self.language)
-        self.trial = Trial(task, models, corpora.dev, corpora.raw, config.seed)
+        self.trial = Trial(models, corpora.dev, corpora.raw, config.seed)
         self.folds = config.data.cv or (None if corpora.tests else _FOLDS)
         if not corpora.train:
             self._choose_tagsets()
@@ -166,7 +163,7 @@ class Experiment:
         specs = [
             {"name": name, **resolved_spec(model, self.shared)} for name, model in self.trial.models.items()
         ]
-        config: Mapping[str, Any] = self.config.model_dump(exclude={"script"}) | {
+        config: Mapping[str, Any] = self.config.model_dump(exclude={"script", "pipeline"}) | {
             "language": self.shared["language"],
             "data": self.corpora.resolved | {"cv": self.folds},
             "tagger": specs[0],

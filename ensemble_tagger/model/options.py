@@ -4,12 +4,15 @@ import copy
 import dataclasses
 import functools
 import inspect
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, ClassVar, Self, TypeVar, cast, dataclass_transform, get_type_hints
 
 import numpy as np
 
 from ensemble_tagger.errors import ConfigError, unknown_name
+from ensemble_tagger.language.language import Language
 
 KeyPath = tuple[str | int, ...]
 
@@ -20,6 +23,16 @@ class OptionError(ConfigError):
     def __init__(self, message: str, path: KeyPath = ()) -> None:
         super().__init__(message)
         self.path = path
+
+
+@contextmanager
+def within(*path: str | int) -> Iterator[None]:
+    """Say where in a spec a wrong option is."""
+    try:
+        yield
+    except OptionError as error:
+        error.path = (*path, *error.path)
+        raise
 
 
 @dataclass_transform(eq_default=False, field_specifiers=(dataclasses.field,))
@@ -55,7 +68,7 @@ class Configurable:
     def _parts(self) -> Iterator[tuple[str, Any]]:
         """The named parts that have options of their own."""
         for name, value in self.get_params(deep=False).items():
-            if hasattr(value, "get_params"):
+            if hasattr(value, "get_params") and not _is_loaded(value):
                 yield name, value
 
     def _set_part(self, name: str, value: Any) -> None:
@@ -64,6 +77,14 @@ class Configurable:
     def check_options(self) -> None:
         for name, value in self.get_params(deep=False).items():
             checked_option(type(self), name, value, strict=True)
+
+    def options(self, defaults: bool = False) -> dict[str, Any]:
+        """As plain data: those that were set or, with `defaults`, all."""
+        fields, found = self.__dataclass_fields__, {}
+        for name, value in self.get_params(deep=False).items():
+            if defaults or plain(value) != plain(fields[name].default):
+                found[name] = plain(value, defaults)
+        return found
 
     def __repr__(self) -> str:
         changed = (
@@ -83,13 +104,37 @@ _option_types: dict[type, dict[str, Any]] = {}
 
 
 def clone(part: Part) -> Part:
-    """An unfitted copy with the same options."""
+    """An unfitted copy with the same options. A loaded model among them is kept as it is."""
     if isinstance(part, Configurable):
-        return type(part)(**{name: clone(value) for name, value in part.get_params(deep=False).items()})
-    if type(part) in (list, tuple):
-        items: Any = part
-        return cast(Part, type(items)(map(clone, items)))
-    return copy.deepcopy(part) if isinstance(part, dict) or hasattr(part, "get_params") else part
+        return type(part)(**{name: _copied(value) for name, value in part.get_params(deep=False).items()})
+    return copy.deepcopy(part) if hasattr(part, "get_params") else part
+
+
+def _is_loaded(value: Any) -> bool:
+    return bool(getattr(value, "loaded_from_", None))
+
+
+def _copied(value: Any) -> Any:
+    if type(value) in (list, tuple):
+        return type(value)(map(_copied, value))
+    if isinstance(value, dict):
+        return {key: _copied(item) for key, item in value.items()}
+    return value if _is_loaded(value) else clone(value)
+
+
+def plain(value: Any, defaults: bool = False) -> Any:
+    """An option's value as YAML would give it."""
+    if isinstance(value, Language):
+        return value.code
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, tuple | list):
+        return [plain(item, defaults) for item in value]
+    if isinstance(value, Mapping):
+        return {key: plain(item, defaults) for key, item in value.items()}
+    if isinstance(value, Configurable):
+        return cast(Any, value).loaded_from_ if _is_loaded(value) else cast(Any, value).spec(defaults)
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
 def option_types(kind: Any) -> dict[str, Any]:
@@ -109,8 +154,8 @@ def checked_option(kind: Any, name: str, value: Any, strict: bool = False) -> An
     from pydantic import ValidationError
 
     try:
-        plain = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
-        return _validator(kind, name).validate_python(plain, strict=strict)
+        given = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+        return _validator(kind, name).validate_python(given, strict=strict)
     except ValidationError as error:
         reason = error.errors()[0]["msg"]
         raise OptionError(

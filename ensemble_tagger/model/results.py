@@ -1,8 +1,10 @@
 """What tagging returns, and how it looks in a notebook."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any, NamedTuple
+
+from ensemble_tagger.corpus.spans import scheme_of, spans
 
 _SENTENCES_SHOWN = 50
 
@@ -15,6 +17,14 @@ class Annotations(NamedTuple):
     unknown: list[list[bool]]
 
 
+class Findings(NamedTuple):
+    """Layers by name and, if they were asked for, the marks of `Annotations`."""
+
+    layers: dict[str, list[list[Any]]]
+    confidences: Sequence[list[float]] = ()
+    unknown: Sequence[list[bool]] = ()
+
+
 class TaggedToken(NamedTuple):
     """A word of raw text. `start` and `end` index that text, and `tag` is None where the tagger abstains."""
 
@@ -24,15 +34,46 @@ class TaggedToken(NamedTuple):
     tag: str | None
     confidence: float
     unknown: bool
+    layers: Mapping[str, str | None] = {}  # its value in each layer that the model writes
+
+    @property
+    def lemma(self) -> str | None:
+        return self.layers.get("lemma")
+
+    @property
+    def feats(self) -> str | None:
+        return self.layers.get("feats")
+
+
+class TextSpan(NamedTuple):
+    """A chunk or named entity of raw text, which is `text[start:end]`."""
+
+    layer: str
+    type: str
+    start: int
+    end: int
 
 
 class TaggedText(list[list[TaggedToken]]):
     """Sentences of tokens."""
 
+    def spans(self) -> list[TextSpan]:
+        """The spans of every layer that marks them, sentence by sentence."""
+        found = []
+        for tokens in filter(None, self):
+            for name in tokens[0].layers:
+                labels = [token.layers[name] for token in tokens]
+                for kind, start, stop in spans(labels) if scheme_of(labels) else ():
+                    found.append(TextSpan(name, kind, tokens[start].start, tokens[stop - 1].end))
+        return found
+
     def to_records(self) -> list[dict[str, Any]]:
-        """One dict for each token, as `pandas.DataFrame` takes them."""
+        """One dict for each token, as `pandas.DataFrame` takes them. Of several layers, each has a key."""
         return [
-            {"sentence": number, **token._asdict()} for number, tokens in enumerate(self) for token in tokens
+            {"sentence": number, **dict(zip(token._fields[:-1], token, strict=False))}
+            | (dict(token.layers) if len(token.layers) > 1 else {})
+            for number, tokens in enumerate(self)
+            for token in tokens
         ]
 
     def _repr_html_(self) -> str:

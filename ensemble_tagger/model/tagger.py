@@ -1,41 +1,50 @@
 """The interface that every backend and ensemble shares."""
 
+import functools
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import field, replace
 from itertools import chain
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from annotated_types import Ge, Interval, Le
 
+from ensemble_tagger.corpus.corpus import Corpus, Rows
+from ensemble_tagger.corpus.layers import TAG
+from ensemble_tagger.corpus.spans import scheme_of
 from ensemble_tagger.engine.batch import Batch, Sentences, Token
 from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.lanes import padded_width
+from ensemble_tagger.engine.layer import Layer
 from ensemble_tagger.engine.state import State
 from ensemble_tagger.errors import ConfigError, DataError, ModelError
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.registry import load_language
 from ensemble_tagger.model.batches import map_batches
 from ensemble_tagger.model.guidance import Guidance, UserLexicon
+from ensemble_tagger.model.inventory import NO_TAG, Inventory, Tags
+from ensemble_tagger.model.labels import SpanLabels
+from ensemble_tagger.model.names import TAGGERS
 from ensemble_tagger.model.options import Configurable
 from ensemble_tagger.model.options import clone as clone
-from ensemble_tagger.model.results import Annotations, TaggedText, TaggedToken, spec_html
+from ensemble_tagger.model.results import Annotations, Findings, TaggedText, TaggedToken, spec_html
+from ensemble_tagger.model.saving import save
 from ensemble_tagger.model.training import (
-    NO_TAG,
-    Inventory,
-    Tags,
     TrainingSet,
+    as_corpus,
+    as_layers,
     as_sentences,
-    distinct_tags,
+    needed_layers,
     words_and_tags,
 )
 
 Result = TypeVar("Result")
+Text = Sentences | Corpus  # a corpus brings the layers that a model reads
 
 
 class Tagger(Configurable):
-    """A part-of-speech tagger.
+    """A tagger: it gives each word its part of speech, or its value in another layer.
 
     A backend declares its options as fields, and writes `learn`, `decode` or `probabilities` (or both),
     `get_state` and `set_state`. `SimpleTagger` offers the same without arrays.
@@ -48,6 +57,9 @@ class Tagger(Configurable):
     language: Any = field(default=None, kw_only=True)
     random_state: Annotated[int, Interval(ge=0, lt=2**32)] = field(default=0, kw_only=True)
     n_jobs: Annotated[int, Ge(1)] | Annotated[int, Le(-1)] | None = field(default=-1, kw_only=True)
+
+    has_steps: ClassVar[bool] = False  # such a model learns from a corpus's layers, so cannot be a member
+    builds_on_tags: ClassVar[bool] = False  # it is for text that may come tagged, and is scored on that too
 
     # What a backend writes.
 
@@ -83,6 +95,11 @@ class Tagger(Configurable):
             raise DataError("there are no tagged words to train on")
         return seen
 
+    def input_layers(self) -> list[str]:
+        """The layers that must come with the words, for it or its parts."""
+        parts = (part for _, part in self._parts() if isinstance(part, Tagger))
+        return [name for part in parts for name in part.input_layers()]
+
     # Training.
 
     def fit(self, words: Any, tags: Any = None, *, dev: Any = None, raw: Any = None) -> Self:
@@ -93,30 +110,20 @@ class Tagger(Configurable):
         self.check_options()
         # A copy does the training, so that an error leaves this tagger as it was.
         fitted = clone(self).fit_encoded(self.training_set(words, tags, dev=dev, raw=raw))
-        vars(self).update(vars(fitted), **self.get_params(deep=False))
+        vars(self).update(vars(fitted), **self.get_params(deep=False), loaded_from_=None)
         return self
 
     def training_set(self, words: Any, tags: Any = None, *, dev: Any = None, raw: Any = None) -> TrainingSet:
-        words, tags = words_and_tags(words, tags)
-        language = load_language(self.language)
-        batch = Batch.encode(words)
-        inventory = Inventory.of(
-            words,
-            batch,
-            self.possible_tags(distinct_tags(tags, len(batch.types), language), language),
-            language,
-        )
-        if dev is not None:
-            dev_words, dev_tags = words_and_tags(dev)
-            dev = TrainingSet(Batch.encode(dev_words), inventory.encode_tags(dev_tags), inventory)
-        raw = () if raw is None else as_sentences(getattr(raw, "words", raw))
-        return TrainingSet(batch, inventory.encode_tags(tags), inventory, dev, raw)
+        corpus, needs = as_corpus(words, tags), self.input_layers()
+        data = TrainingSet.of(corpus, load_language(self.language), needs, dev, raw)
+        return data.learning(corpus.tag_layer, corpus.tags, self.possible_tags, needs)
 
     def fit_encoded(self, data: TrainingSet) -> Self:
         """Learn from an encoded corpus, in its language unless this tagger has its own."""
         if self.language is not None:
             data = data.in_language(load_language(self.language))
         self.inventory_, self.outdated_ = data.inventory, False
+        self.loaded_from_: str | None = None
         self.learn(data)
         return self
 
@@ -133,7 +140,31 @@ class Tagger(Configurable):
 
     @property
     def classes_(self) -> list[str]:
-        return list(self.inventory_.classes)
+        return list(self.inventory_.labels.names)
+
+    @property
+    def layer(self) -> str:
+        """The layer that `predict` gives."""
+        return self.inventory.layer
+
+    @property
+    def writes(self) -> dict[str, str]:
+        """The layers that `analyse` gives, each with the name of its kind."""
+        return {self.layer: "spans" if scheme_of(self.inventory.classes) else "tags"}
+
+    @property
+    def headline(self) -> str:
+        """The layer whose scores lead."""
+        return self.layer
+
+    @property
+    def main_tagger(self) -> "Tagger":
+        """The backend or ensemble that gives its `layer`."""
+        return self
+
+    def scored_members(self) -> dict[str, "Tagger"]:
+        """For an ensemble, the models that its headline scores are compared with."""
+        return dict(getattr(self, "members_", {}))
 
     @property
     def width(self) -> int:
@@ -142,53 +173,90 @@ class Tagger(Configurable):
     # Tagging.
 
     def predict(
-        self, sentences: Sentences, *, known: Tags | None = None, lexicon: UserLexicon | None = None
-    ) -> list[list[str]]:
+        self, sentences: Text, *, known: Tags | None = None, lexicon: UserLexicon | None = None
+    ) -> Rows:
         """The tags of each sentence; None where the tagger abstains.
 
         `known` has a tag or None for each word: its tags are kept, and guide their neighbours.
         `lexicon` maps words to the tag, or tags, that they may take.
         """
-        names = self.inventory.names
-        parts, guidance = self._in_batches(
-            lambda batch: batch.by_sentence(names[self.guided_tags(batch)].tolist()),
+        return self._in_batches(
+            lambda batch: batch.by_sentence(self.labelled(batch).values()), sentences, known, lexicon
+        )
+
+    def predict_proba(
+        self, sentences: Text, *, known: Tags | None = None, lexicon: UserLexicon | None = None
+    ) -> list[Floats]:
+        """One tokens × tags array per sentence; the columns are `classes_`."""
+        tags = len(self.inventory.labels.names)
+        return self._in_batches(
+            lambda batch: batch.by_sentence(self._label_probabilities(batch)[:, :tags]),
             sentences,
             known,
             lexicon,
         )
-        return guidance.restore(parts) if guidance else parts
-
-    def predict_proba(
-        self, sentences: Sentences, *, known: Tags | None = None, lexicon: UserLexicon | None = None
-    ) -> list[Floats]:
-        """One tokens × tags array per sentence; the columns are `classes_`."""
-        tags = len(self.inventory.classes)
-        return self._in_batches(
-            lambda batch: batch.by_sentence(self.scored(batch)[:, :tags]), sentences, known, lexicon
-        )[0]
 
     def annotate(
-        self, sentences: Sentences, *, known: Tags | None = None, lexicon: UserLexicon | None = None
+        self, sentences: Text, *, known: Tags | None = None, lexicon: UserLexicon | None = None
     ) -> Annotations:
         """`predict`'s tags, with the probability of each, and whether training lacked its word."""
+        rows = self._in_batches(
+            lambda batch: _by_sentence(batch, [self.labelled(batch).values(), *self._marks(batch)]),
+            sentences,
+            known,
+            lexicon,
+        )
+        return Annotations(*([row[column] for row in rows] for column in range(3)))
+
+    def analyse(self, text: str | Text, tags: Tags | None = None) -> Corpus:
+        """Raw text, sentences of words or a corpus, with every layer that the model writes.
+
+        Any `tags` that are given are kept, and a corpus keeps its other layers.
+        """
+        given = text if isinstance(text, Corpus) else None
+        sentences: Any = self.inventory.segmenter.words(text) if isinstance(text, str) else text
+        words: Any = sentences.words if given is not None else as_sentences(sentences)
+        found = self.find_layers(words if given is None else given, tags).layers
+        names = {name: self.inventory.proper_layer if name == self.layer else name for name in found}
+        if given is None or (TAG in given.layers and self.layer == TAG):
+            names = {name: name for name in found}
+        others = {name: rows for name, rows in (given.layers if given else {}).items() if any(map(any, rows))}
+        return Corpus(
+            words,
+            layers=others | {names[name]: rows for name, rows in found.items()},
+            tag_layer=names.get(self.layer) or next(iter(names.values())),
+            origins=(given and given.origins) or None,
+            comments=(given and given.comments) or None,
+        )
+
+    def find_layers(
+        self,
+        sentences: Text,
+        kept: Tags | Mapping[str, Tags] | None = None,
+        lexicon: UserLexicon | None = None,
+        marks: bool = False,
+    ) -> Findings:
+        """Every layer that the model writes and, with `marks`, what `annotate` adds to `predict`.
+
+        `kept` has values to leave as they are: those of the model's `layer`, or of several layers by name.
+        """
+        names = list(self.writes)
 
         def columns(batch: Batch) -> Iterable[tuple[Any, ...]]:
-            tags = self.guided_tags(batch)
-            confidences = np.minimum(self.scored(batch)[np.arange(len(batch)), tags], 1) * (tags != NO_TAG)
-            found = self.inventory.names[tags], confidences, self.inventory.unknown(batch)
-            return zip(*(batch.by_sentence(column.tolist()) for column in found), strict=True)
+            layers = self.all_layers(batch)
+            return _by_sentence(
+                batch, [*(layers[name].values() for name in names), *((marks and self._marks(batch)) or ())]
+            )
 
-        rows, guidance = self._in_batches(columns, sentences, known, lexicon)
-        tags, confidences, unknown = ([row[column] for row in rows] for column in range(3))
-        if guidance:
-            tags, confidences = guidance.restore(tags), guidance.restore(confidences, 1.0)
-        return Annotations(tags, confidences, unknown)
+        rows = self._in_batches(columns, sentences, kept, lexicon)
+        found = [[row[column] for row in rows] for column in range(len(names) + 2 * marks)]
+        return Findings(dict(zip(names, found, strict=False)), *found[len(names) :])
 
-    def unknown_words(self, sentences: Sentences) -> list[list[bool]]:
+    def unknown_words(self, sentences: Text) -> list[list[bool]]:
         """Marks the words whose normal form did not occur in training."""
         return self._in_batches(
             lambda batch: batch.by_sentence(self.inventory.unknown(batch).tolist()), sentences
-        )[0]
+        )
 
     def tag(self, tokens: Sequence[Token]) -> list[tuple[Any, str]]:
         return self.tag_sents([tokens])[0]
@@ -204,21 +272,65 @@ class Tagger(Configurable):
         if not isinstance(text, str):
             raise DataError("tag_text takes one string; for sentences of words, use predict")
         sentences = self.inventory.segmenter.split(text)
-        found = self.annotate([[word for word, _, _ in sentence] for sentence in sentences], lexicon=lexicon)
+        words = [[word for word, _, _ in sentence] for sentence in sentences]
+        layers, confidences, unknown = self.find_layers(words, lexicon=lexicon, marks=True)
+        as_dict = functools.cache(lambda *values: dict(zip(layers, values, strict=True)))
+        tags = layers.get(self.layer) or next(iter(layers.values()))
         return TaggedText(
-            list(map(TaggedToken, *zip(*spans, strict=True), tags, confidences, unknown))
-            for spans, tags, confidences, unknown in zip(sentences, *found, strict=True)
+            list(map(TaggedToken, *zip(*spans, strict=True), *marked[:3], map(as_dict, *marked[3:])))
+            for spans, *marked in zip(sentences, tags, confidences, unknown, *layers.values(), strict=True)
         )
 
     def score(self, words: Any, tags: Any = None) -> float:
         """Token accuracy, over the words that have a tag."""
-        words, tags = words_and_tags(words, tags)
-        pairs = zip(chain.from_iterable(tags), chain.from_iterable(self.predict(words)), strict=True)
+        corpus = as_corpus(words, tags)
+        tags = self.right_tags(corpus)
+        pairs = zip(chain.from_iterable(tags), chain.from_iterable(self.predict(corpus)), strict=True)
         respelled = self.inventory.language.respell_tags(filter(None, set(chain.from_iterable(tags))))
         right = [respelled.get(gold, gold) == found for gold, found in pairs if gold is not None]
         if not right:
             raise DataError("there are no tagged words to score")
         return sum(right) / len(right)
+
+    def right_tags(self, corpus: Corpus) -> Rows:
+        """The layer of a corpus that `predict` is to be compared with."""
+        return corpus.layer_like(self.layer, self.inventory.proper_layer)
+
+    # Tagging a batch.
+
+    def all_layers(self, batch: Batch) -> Mapping[str, Layer]:
+        return {self.layer: self.labelled(batch)}
+
+    def labelled(self, batch: Batch) -> Layer:
+        """The model's `layer`, as users see it."""
+        found = self.inventory.labels.layer(batch, self._chosen(batch))
+        kept = batch.kept.get(self.layer)
+        return found.replaced(kept.has_value(), kept) if kept else found
+
+    def confidences(self, batch: Batch) -> Floats:
+        """The probability of each token's value in `labelled`."""
+        shares = self.label_confidences(batch)
+        kept = batch.kept.get(self.layer)
+        return np.where(kept.has_value(), np.float32(1), shares) if kept else shares
+
+    def label_confidences(self, batch: Batch) -> Floats:
+        found = self.inventory.labels.layer(batch, self._chosen(batch)).ids
+        shares: Floats = np.minimum(self._label_probabilities(batch)[np.arange(len(batch)), found], 1)
+        shares[found == NO_TAG] = 0
+        return shares
+
+    def _marks(self, batch: Batch) -> tuple[list[float], list[bool]]:
+        return self.confidences(batch).tolist(), self.inventory.unknown(batch).tolist()
+
+    def _chosen(self, batch: Batch) -> Ints:
+        labels = self.inventory.labels
+        if isinstance(labels, SpanLabels):
+            return batch.derived((self, "chosen"), lambda: labels.best(batch, self.scored(batch)))
+        return batch.derived((self, "chosen"), lambda: self.guided_tags(batch))
+
+    def _label_probabilities(self, batch: Batch) -> Floats:
+        chosen = self._chosen(batch) if self.inventory.scheme else None
+        return self.inventory.labels.probabilities(batch, self.scored(batch), chosen)
 
     def scored(self, batch: Batch) -> Floats:
         """`probabilities` within the caller's guidance, computed once for a batch."""
@@ -245,30 +357,32 @@ class Tagger(Configurable):
     def _in_batches(
         self,
         work: Callable[[Batch], Iterable[Result]],
-        sentences: Sentences,
-        known: Tags | None = None,
+        text: Text,
+        kept: Tags | Mapping[str, Tags] | None = None,
         lexicon: UserLexicon | None = None,
-    ) -> tuple[list[Result], Guidance | None]:
+    ) -> list[Result]:
         """Join what `work` gives for each batch of the sentences."""
-        sentences = as_sentences(sentences)
-        guidance = (
-            Guidance(self.inventory, sentences, known, lexicon) if known is not None or lexicon else None
-        )
+        inventory = self.inventory
+        sentences = as_sentences(text.words if isinstance(text, Corpus) else text)
+        are_pairs = inventory.needs == ("label",)
+        given = {} if are_pairs else needed_layers(text, inventory.needs)
+        kept = {} if kept is None else kept if isinstance(kept, Mapping) else {inventory.layer: kept}
+        checked = {name: words_and_tags(sentences, rows)[1] for name, rows in kept.items()}
+        guidance = Guidance(inventory, lexicon) if inventory.layer in checked or lexicon else None
 
         def run(part: slice) -> Iterable[Result]:
-            batch = self.inventory.encode(sentences[part])
+            batch = inventory.encode(sentences[part], as_layers(given, part))
+            batch.kept = as_layers(checked, part)
             if guidance:
-                batch.allowed = guidance.allowed(batch, part)
+                batch.allowed = guidance.allowed(batch)
             return work(batch)
 
-        return map_batches(run, sentences, self.width, self.n_jobs), guidance
+        return map_batches(run, sentences, self.width, self.n_jobs)
 
     # Saving, and other libraries' protocols.
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file; an existing one is replaced only on success."""
-        from ensemble_tagger.model.model_file import save
-
         save(self, path)
 
     def with_script(self, script: str | None) -> Self:
@@ -278,6 +392,8 @@ class Tagger(Configurable):
         def convert(value: Any) -> Any:
             if isinstance(value, dict):
                 return {key: convert(item) for key, item in value.items()}
+            if isinstance(value, list):
+                return list(map(convert, value))
             if not isinstance(value, Tagger):
                 return value
             if value.inventory not in rescripted:
@@ -291,7 +407,7 @@ class Tagger(Configurable):
 
     def restore(self, inventory: Inventory, state: State) -> Self:
         """Become the fitted tagger that had this inventory and state."""
-        self.inventory_, self.outdated_ = inventory, False
+        self.inventory_, self.outdated_, self.loaded_from_ = inventory, False, None
         if self.language is not None:
             self.language = inventory.language
         self.set_state(state)
@@ -299,9 +415,14 @@ class Tagger(Configurable):
 
     def spec(self, defaults: bool = False) -> dict[str, Any]:
         """What `make_tagger` would make this tagger from; with `defaults`, every option is spelled out."""
-        from ensemble_tagger.model.registry import spec_of
+        return {"type": self.type_name(), **self.options(defaults)}
 
-        return spec_of(self, defaults)
+    def saved_spec(self) -> dict[str, Any]:
+        return self.spec(defaults=True)
+
+    @classmethod
+    def type_name(cls) -> str:
+        return TAGGERS.name_of(cls) or cls.__name__
 
     def accuracy(self, gold: Any) -> float:
         """NLTK's name for `score`."""
@@ -320,3 +441,7 @@ class Tagger(Configurable):
 
         # Not a classifier: scikit-learn would try to stratify ragged lists of tags.
         return Tags(estimator_type=None, target_tags=TargetTags(required=True), no_validation=True)
+
+
+def _by_sentence(batch: Batch, columns: Iterable[list[Any]]) -> Iterable[tuple[Any, ...]]:
+    return zip(*map(batch.by_sentence, columns), strict=True)

@@ -1,110 +1,38 @@
 """A tagged corpus as backends learn from it."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import chain
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.folds import fold_numbers
+from ensemble_tagger.corpus.layers import spelled_as_in
+from ensemble_tagger.corpus.spans import OUTSIDE, scheme_of
 from ensemble_tagger.engine.batch import Batch, Sentences
 from ensemble_tagger.engine.features.lexicon import Evidence, Lexicon, Tally
-from ensemble_tagger.engine.features.spelling import FORM, spelling
-from ensemble_tagger.engine.jit import Flags, Ints
-from ensemble_tagger.engine.keys import KeyTable
-from ensemble_tagger.engine.morphology.analyser import Analyses, analyser, analyses, analyses_by_row
-from ensemble_tagger.engine.state import State, read_array
+from ensemble_tagger.engine.jit import Ints
+from ensemble_tagger.engine.layer import Layer
+from ensemble_tagger.engine.state import State
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.language.language import Language
-from ensemble_tagger.language.saved import language_from_state
-from ensemble_tagger.language.segment.segmenter import Segmenter
 from ensemble_tagger.limits import MAX_TAGS
+from ensemble_tagger.model.inventory import NO_TAG as NO_TAG
+from ensemble_tagger.model.inventory import Inventory
+from ensemble_tagger.model.inventory import Tags as Tags
+from ensemble_tagger.model.labels import as_classes
 
-Tags = Sequence[Sequence[str | None]]
-
-NO_TAG = -1
 _LEXICON_FOLDS = 10
-
-
-@dataclass(frozen=True, eq=False)
-class Inventory:
-    """What every fitted tagger keeps of its corpus, and an ensemble shares with its members."""
-
-    classes: list[str]
-    language: Language
-    vocabulary: KeyTable
-    segmenter: Segmenter
-    analysed: Analyses | None  # the vocabulary's, where the language has an analyser
-
-    @classmethod
-    def of(cls, sentences: Sentences, batch: Batch, classes: list[str], language: Language) -> "Inventory":
-        words: Any = (
-            sentences if batch.labels is None else batch.by_sentence([batch.words[i] for i in batch.ids])
-        )
-        vocabulary = KeyTable(np.unique(spelling(batch, language).keys[:, FORM]))
-        analysed = analyses_by_row(vocabulary, batch, language) if language.analyses_words else None
-        return cls(classes, language, vocabulary, Segmenter.learn(words, language), analysed)
-
-    def encode(self, sentences: Sentences) -> Batch:
-        """A batch to tag, in which only the words that training lacked go through the analyser."""
-        batch = Batch.encode(sentences)
-        if self.analysed:
-            analyses(batch, self.language, (self.vocabulary, self.analysed))
-        return batch
-
-    @cached_property
-    def tag_ids(self) -> dict[str | None, int]:
-        return {tag: number for number, tag in enumerate(self.classes)}
-
-    @cached_property
-    def names(self) -> np.ndarray[Any, Any]:
-        """Indexed by tag ids, this gives tags: None for `NO_TAG`."""
-        return np.array([*self.classes, None], object)
-
-    def encode_tags(self, tags: Tags) -> Ints:
-        """`NO_TAG` stands for a missing tag, or one that training did not see."""
-        flat = list(chain.from_iterable(tags))
-        respelled = self.language.respell_tags(tag for tag in set(flat) - self.tag_ids.keys() if tag)
-        ids = self.tag_ids | {tag: self.tag_ids.get(proper, NO_TAG) for tag, proper in respelled.items()}
-        return np.array([ids.get(tag, NO_TAG) for tag in flat], np.int32)
-
-    def unknown(self, batch: Batch) -> Flags:
-        unknown: Flags = self.vocabulary.rows(spelling(batch, self.language).keys[:, FORM])[batch.ids] == 0
-        return unknown
-
-    def get_state(self) -> State:
-        return {
-            "classes": self.classes,
-            "language": self.language.to_state(),
-            "vocabulary": self.vocabulary.keys,
-            "segmenter": self.segmenter.to_state(),
-            "analysed": self.analysed and self.analysed._asdict(),
-        }
-
-    @classmethod
-    def from_state(cls, state: State) -> "Inventory":
-        classes = list(state["classes"])
-        if not (
-            0 < len(set(classes)) == len(classes) <= MAX_TAGS and all(isinstance(tag, str) for tag in classes)
-        ):
-            raise ValueError("its tags are not a list of distinct names")
-        language = language_from_state(state["language"])
-        vocabulary, analysed = KeyTable(read_array(state, "vocabulary", np.uint64, (None,))), None
-        if language.analyses_words:
-            analyser(language)  # builds its tables now, not during the first call
-            analysed = Analyses.from_state(state["analysed"], len(vocabulary), language)
-        return cls(
-            classes, language, vocabulary, Segmenter.from_state(state["segmenter"], language), analysed
-        )
 
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
     """`gold[i]` is the tag id of token `i` of `batch`, or `NO_TAG` for a token that only gives context.
 
-    A fold keeps the tag ids of the whole corpus, so some of them may have no example.
+    A fold keeps the tag ids of the whole corpus, so some of them may have no example. It has no `corpus`.
     """
 
     batch: Batch
@@ -112,7 +40,52 @@ class TrainingSet:
     inventory: Inventory
     dev: "TrainingSet | None" = None
     raw: Sentences = ()
+    corpus: Corpus | None = None
     trained: dict[Hashable, Any] = field(default_factory=dict, init=False)  # lets ensembles share members
+
+    @classmethod
+    def of(
+        cls, corpus: Corpus, language: Language, needs: Iterable[str] = (), dev: Any = None, raw: Any = None
+    ) -> "TrainingSet":
+        """A corpus's words and some of its layers, with nothing to learn yet."""
+        batch = Batch.encode(corpus.words)
+        words = batch.word_lists() if batch.reads else corpus.words
+        batch = batch.reading(batch.reads, as_layers(needed_layers(corpus, needs)))
+        gold, inventory = np.full(len(batch), NO_TAG, np.int32), Inventory.of(words, batch, language)
+        if dev is not None:
+            dev = cls(Batch.encode((held := as_corpus(dev)).words), gold[:0], inventory, corpus=held)
+        raw = () if raw is None else as_sentences(getattr(raw, "words", raw))
+        return cls(batch, gold, inventory, dev, raw, corpus)
+
+    def learning(
+        self,
+        layer: str,
+        tags: Tags,
+        possible: Callable[[list[str], Language], list[str]],
+        needs: Iterable[str],
+    ) -> "TrainingSet":
+        """The same words, with these tags to learn. `possible` gives the classes from those seen."""
+        distinct = set(chain.from_iterable(tags))
+        scheme = scheme_of(distinct, tags)
+        if scheme and OUTSIDE not in distinct:  # as in a spreadsheet, where only the spans are filled in
+            tags = [[tag or OUTSIDE for tag in row] for row in tags]
+        seen = distinct_tags(as_classes(tags, scheme), self.batch.type_count, self.language)
+        inventory = replace(
+            self.inventory,
+            classes=sorted({*seen, OUTSIDE}) if scheme else possible(seen, self.language),
+            layer=layer,
+            reads=tuple(self.batch.reads),
+            needs=tuple(dict.fromkeys([*self.batch.reads, *needs])),
+            scheme=scheme,
+        )
+        data = replace(self, gold=inventory.encode_tags(tags), inventory=inventory, dev=None, raw=())
+        if inventory.needs:  # which text to stop by, and text to learn from, do not come with
+            return data
+        dev = self.dev and self.dev.corpus
+        if self.dev and dev:
+            gold = inventory.encode_tags(dev.layer_like(layer, inventory.proper_layer))
+            return replace(data, dev=TrainingSet(self.dev.batch, gold, inventory), raw=self.raw)
+        return replace(data, raw=self.raw)
 
     @property
     def tag_count(self) -> int:
@@ -137,17 +110,19 @@ class TrainingSet:
 
     def fold_numbers(self, folds: int) -> Ints:
         """The fold of each sentence: contiguous, with duplicates on one side."""
-        numbers = self.batch.derived(("folds", folds), lambda: fold_numbers(self.batch.sentences(), folds))
+        numbers = self.batch.of_words(("folds", folds), lambda: fold_numbers(self.batch.word_lists(), folds))
         return np.array(numbers, np.int32)
 
-    def subset(self, keep: Flags) -> "TrainingSet":
-        """The sentences that `keep` marks."""
-        return replace(self, batch=self.batch.subset(keep), gold=self.gold[self.batch.per_token(keep)])
+    def subset(self, sentences: NDArray[Any]) -> "TrainingSet":
+        """The sentences that an array marks or lists."""
+        gold = self.gold[self.batch.tokens_of(sentences)]
+        return replace(self, batch=self.batch.subset(sentences), gold=gold, corpus=None)
 
     def in_language(self, language: Language) -> "TrainingSet":
         if language.key == self.language.key:
             return self
-        inventory = Inventory.of(self.batch.sentences(), self.batch, self.inventory.classes, language)
+        inventory = Inventory.of(self.batch.word_lists(), self.batch, language)
+        inventory = replace(inventory, **self.inventory.layer_state())
         return replace(self, inventory=inventory, dev=self.dev and replace(self.dev, inventory=inventory))
 
     def shared(self, key: Hashable, compute: Any) -> Any:
@@ -160,9 +135,12 @@ class TrainingSet:
 
     def held_out(self) -> tuple[Batch, Evidence]:
         """The same tokens, with evidence from lexicons that have not seen them: some words are unknown."""
-        result: tuple[Batch, Evidence] = self.shared(
-            "held out", lambda: self._tally().held_out(self.batch, self.fold_numbers(_LEXICON_FOLDS))
-        )
+
+        def compute() -> tuple[Batch, Evidence]:
+            batch, evidence = self._tally().held_out(self.batch, self.fold_numbers(_LEXICON_FOLDS))
+            return batch.reading(self.batch.reads, self.batch.layers), evidence
+
+        result: tuple[Batch, Evidence] = self.shared("held out", compute)
         return result
 
     def _tally(self) -> Tally:
@@ -187,6 +165,34 @@ def as_sentences(sentences: Any) -> Sentences:
     if any(issubclass(kind, str | bytes) or not hasattr(kind, "__iter__") for kind in kinds):
         raise DataError("expected a list of sentences, as in [['a', 'b'], ['c']]; for raw text, use tag_text")
     return [sentence if isinstance(sentence, list) else list(sentence) for sentence in listed]
+
+
+def as_corpus(words: Any, tags: Any = None) -> Corpus:
+    """Take a corpus, words with their tags, or NLTK's sentences of (word, tag) pairs."""
+    checked: Any = words_and_tags(words, tags)
+    return words if isinstance(words, Corpus) and tags is None else Corpus(*checked)
+
+
+def needed_layers(text: Any, names: Iterable[str]) -> dict[str, Tags]:
+    """The layers that a model reads, of a corpus that must have them."""
+    layers = {}
+    for name in names:
+        if not isinstance(text, Corpus):
+            raise DataError(
+                f"this model reads the column {name!r}, so it needs a corpus that has that column"
+            )
+        rows = text.layer(name) or text.layers.get(spelled_as_in(text.layers, name))
+        if rows is None:
+            place = f"{text.origins[0].file}: " if text.origins and text.origins[0] else ""
+            filled = [each for each in text.layers if text.layer(each)]
+            others = f" Its columns are: {', '.join(filled)}" if filled else ""
+            raise DataError(f"{place}this model reads the column {name!r}, which the text lacks.{others}")
+        layers[name] = rows
+    return layers
+
+
+def as_layers(rows: Mapping[str, Tags], part: slice = slice(None)) -> dict[str, Layer]:
+    return {name: Layer.of(chain.from_iterable(each[part])) for name, each in rows.items()}
 
 
 def words_and_tags(words: Any, tags: Any = None) -> tuple[Sentences, Tags]:

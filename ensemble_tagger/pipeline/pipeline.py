@@ -1,160 +1,73 @@
-"""A POS tagger, and a second stage that reads its tags: what the chunker and the dependency parser share."""
+"""A model of any layers, from a list of steps."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
-
-import numpy as np
+from collections.abc import Sequence
+from dataclasses import field
+from typing import Annotated, Any
 
 from ensemble_tagger.corpus.corpus import Corpus
-from ensemble_tagger.corpus.sentence import Sentence
-from ensemble_tagger.engine.batch import Batch
-from ensemble_tagger.engine.jit import Floats, Ints
+from ensemble_tagger.corpus.layers import spelled_as_in
 from ensemble_tagger.engine.state import State
-from ensemble_tagger.ensemble.base import Ensemble
-from ensemble_tagger.ensemble.members import train_members
-from ensemble_tagger.ensemble.wrapper import Wrapper
-from ensemble_tagger.errors import DataError
-from ensemble_tagger.model.registry import Member, Spec, make_tagger
-from ensemble_tagger.model.tagger import Tagger
-from ensemble_tagger.model.training import NO_TAG, Tags, TrainingSet, as_sentences
+from ensemble_tagger.errors import unknown_name
+from ensemble_tagger.model.options import OptionError, within
+from ensemble_tagger.model.registry import Member
+from ensemble_tagger.pipeline.planning import every_layer, make_step, plan
+from ensemble_tagger.pipeline.steps.step import Step
+from ensemble_tagger.pipeline.stepwise import Stepwise
 
-Pairs = list[list[tuple[str, str]]]
-
-_FOLDS = 5
+Steps = Annotated[Any, "a list of steps"]
 
 
-@dataclass(frozen=True, eq=False)
-class Treebank(TrainingSet):
-    """A training set that keeps its corpus, for the chunks or trees."""
+class Pipeline(Stepwise):
+    """Learns several layers of a corpus, each step reading what earlier ones wrote.
 
-    corpus: Corpus = field(kw_only=True)
-
-
-class Pipeline(Wrapper):
-    """As a tagger it gives POS tags; `analyse` adds its syntax.
-
-    pos: the POS tagger
-    train_on: a stage for "gold" tags (text that comes tagged), for out-of-fold "predicted" ones, or "both"
+    steps: "all", or a list of layers' names and of mappings that describe steps; by default the corpus's tags
+    tagger: what learns the tags and entities of steps that name no tagger
+    reads: columns of the input, for every step that does not say what it reads
+    scored_by: the layer whose scores lead; by default the parts of speech, or else the first
     """
 
-    pos: Member = field(default="default", kw_only=True)
-    train_on: Literal["both", "gold", "predicted"] = field(default="both", kw_only=True)
+    steps: Steps = None
+    tagger: Member = field(default="default", kw_only=True)
+    reads: Sequence[str] = field(default=(), kw_only=True)
+    scored_by: str | None = field(default=None, kw_only=True)
 
-    task: ClassVar[str]
-    layer: ClassVar[str]  # the field of a corpus that it learns
-    source_hint: ClassVar[str]
-    output_format: ClassVar[str]  # one with room for that layer
+    def _asked(self) -> list[Step]:
+        """The steps that are listed. "all" depends on the corpus."""
+        listed = self.steps.split(",") if isinstance(self.steps, str) else self.steps
+        if not isinstance(listed, list | tuple) or not listed:
+            raise OptionError("steps must be 'all', or a list of at least one step", ("steps",))
+        steps = []
+        for number, spec in enumerate(listed):
+            with within("steps", number):
+                steps.append(make_step(spec.strip() if isinstance(spec, str) else spec))
+                steps[-1].check_options()
+        return steps
 
-    def learn_stage(self, data: Treebank, tokens: Pairs, corpus: Corpus) -> Any:
-        """A second stage, learned from the (word, tag) pairs of sentences that all have the layer."""
-        raise NotImplementedError
+    def check_options(self) -> None:
+        super().check_options()
+        if self.steps not in (None, "all"):
+            self._asked()
 
-    def apply_stage(self, stage: Any, tokens: Pairs, sentences: Sequence[Sentence]) -> None:
-        raise NotImplementedError
-
-    def stage_state(self, stage: Any) -> Any:
-        raise NotImplementedError
-
-    def restore_stage(self, state: Any) -> Any:
-        raise NotImplementedError
-
-    @classmethod
-    def annotated(cls, corpus: Any) -> list[int]:
-        """The sentences of a corpus that have the layer; there must be some."""
-        found = [index for index, row in enumerate(getattr(corpus, cls.layer, None) or ()) if row]
-        if not found:
-            raise DataError(f"this needs a corpus with {cls.layer}, given whole: {cls.source_hint}")
-        return found
-
-    def training_set(self, words: Any, tags: Any = None, *, dev: Any = None, raw: Any = None) -> Treebank:
-        self.annotated(words)
-        data = super().training_set(words, tags, dev=dev, raw=raw)
-        return Treebank(data.batch, data.gold, data.inventory, data.dev, data.raw, corpus=words)
-
-    def learn(self, data: TrainingSet) -> None:
-        if not isinstance(data, Treebank):
-            raise DataError(f"a {type(self).__name__} learns from {self.layer}, so it cannot be a member")
-        self.pos_ = self.fit_part(self.pos, data)
-        corpus, gold = data.corpus, pairs(data.corpus.words, data.tags())
-        self.stages_ = {}
-        for source in ("gold", "predicted") if self.train_on == "both" else (self.train_on,):
-            own = gold if source == "gold" else pairs(corpus.words, self._out_of_fold(data))
-            chosen, tokens = [], []
-            for at in self.annotated(corpus):
-                # A mistagged sentence is learned with its true tags too, lest a small corpus teach noise.
-                versions = [gold[at]] if own[at] == gold[at] else [gold[at], own[at]]
-                chosen += [at] * len(versions)
-                tokens += versions
-            self.stages_[source] = self.learn_stage(data, tokens, corpus[chosen])
-
-    def fit_part(self, spec: Spec, data: TrainingSet) -> Tagger:
-        """A fitted tagger, which pipelines that train on the same data share."""
-        return train_members([("part", self.part(spec))], data, 0, self.n_jobs)[0]["part"]
-
-    def _out_of_fold(self, data: TrainingSet) -> Tags:
-        """Tags as wrong as on unseen text. `fast` stands in for an ensemble, which would take too long."""
-        tagger = make_tagger("fast") if isinstance(self.pos_, Ensemble) else make_tagger(self.pos)
-
-        def predict() -> Tags:
-            tags, folds = data.gold.copy(), data.fold_numbers(_FOLDS)
-            for fold in np.unique(folds):
-                rest = data.subset(folds != fold)
-                if (rest.gold != NO_TAG).any():
-                    found = self.fit_part(tagger, rest).decode(data.batch.subset(folds == fold))
-                    tags[data.batch.per_token(folds == fold)] = found
-            return data.batch.by_sentence(data.inventory.names[tags].tolist())
-
-        tags: Tags = data.shared(("out of fold", repr(tagger), self.random_state), predict)
-        return tags
+    def steps_for(self, corpus: Corpus) -> list[Step]:
+        if self.steps in (None, "all"):
+            asked = list(map(make_step, every_layer(corpus) if self.steps else [corpus.tag_layer]))
+        else:
+            asked = self._asked()
+        steps = plan(asked, corpus, self.tagger, self.reads)
+        written = [step.writes for step in steps if not step.hidden]
+        if self.scored_by and spelled_as_in(written, self.scored_by) not in written:
+            raise OptionError(unknown_name("layer", self.scored_by, written), ("scored_by",))
+        return steps
 
     @property
-    def members_(self) -> dict[str, Tagger]:
-        """Those of the POS tagger."""
-        return dict(getattr(self.pos_, "members_", {}))
+    def headline(self) -> str:
+        name = spelled_as_in(self.writes, self.scored_by or "")
+        return name if name in self.writes else super().headline
 
-    def decode(self, batch: Batch) -> Ints:
-        return self.pos_.decode(batch)
-
-    def probabilities(self, batch: Batch) -> Floats:
-        return self.pos_.scored(batch)
-
-    def analyse(self, text: str | Iterable[Sequence[str]], tags: Tags | None = None) -> Corpus:
-        """Tag raw text or sentences of words, and add the syntax. Any `tags` that are given are kept."""
-        if isinstance(text, str):
-            words: Any = self.inventory.segmenter.words(text)
-        else:
-            words = as_sentences(text)
-        sentences = list(map(Sentence, words, self.predict(words, known=tags)))
-        self.add_syntax(sentences, tags)
-        return Corpus.from_sentences(sentences)
-
-    def add_syntax(self, sentences: Sequence[Sentence], known: Tags | None = None) -> None:
-        """Set the chunks or the tree of each tagged sentence. `known` has the tags that came with it."""
-        for source in ("gold", "predicted"):
-            chosen = [
-                sentence
-                for at, sentence in enumerate(sentences)
-                if (known is not None and any(known[at])) == (source == "gold")
-            ]
-            if chosen:
-                stage = self.stages_.get(source) or next(iter(self.stages_.values()))
-                tokens = pairs([each.words for each in chosen], [each.tags for each in chosen])
-                self.apply_stage(stage, tokens, chosen)
-
-    def get_state(self) -> State:
-        stages = {source: self.stage_state(stage) for source, stage in self.stages_.items()}
-        return {"pos": self.pos_, "stages": stages}
+    def saved_spec(self) -> dict[str, Any]:
+        """The state has the steps, with the content of their files in place of the names."""
+        return super().saved_spec() | {"steps": None, "tagger": "default"}
 
     def set_state(self, state: State) -> None:
-        self.pos_ = self.saved_part(state, "pos")
-        self.stages_ = {source: self.restore_stage(saved) for source, saved in state["stages"].items()}
-        if not self.stages_:
-            raise ValueError("it has a POS tagger alone")
-
-
-def pairs(words: Sequence[Sequence[str]], tags: Tags) -> Pairs:
-    return [
-        list(zip(sentence, row if all(row) else [tag or "" for tag in row], strict=True))  # type: ignore[arg-type]
-        for sentence, row in zip(words, tags, strict=True)
-    ]
+        super().set_state(state)
+        self.steps = list(self.steps_)

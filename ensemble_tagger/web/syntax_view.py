@@ -7,7 +7,6 @@ from pydantic import BaseModel, Field
 
 from ensemble_tagger.corpus.spans import grouped
 from ensemble_tagger.model.tagger import Tagger
-from ensemble_tagger.pipeline.pipeline import Pipeline
 
 if TYPE_CHECKING:
     from ensemble_tagger.pipeline.syntax.grammar import Grammar
@@ -30,7 +29,7 @@ class Syntax(BaseModel):
 
 def syntax_of(tagger: Tagger, sentences: list[list[str]]) -> list[Syntax]:
     views = [Syntax() for _ in sentences]
-    if isinstance(tagger, Pipeline):
+    if len(tagger.writes) > 1:
         for view, sentence in zip(views, tagger.analyse(sentences).sentences(), strict=True):
             view.heads, view.relations = sentence.heads, sentence.relations
             if sentence.chunks:

@@ -119,7 +119,9 @@ def test_the_hybrid_learns_from_a_guide_that_has_not_seen_the_text(monkeypatch):
     words, tags = [[f"w{number}"] for number in range(20)], [["RARE"], *[["COMMON"]] * 19]
     hybrid = et.HybridTagger(guide="ngram").fit(words, tags)
     assert hybrid.guide_.predict(words) == tags
-    assert set(learned[0].batch.labels) == {str(hybrid.classes_.index("COMMON"))}
+    assert {label for row in learned[0].batch.sentences() for _, label in row} == {
+        str(hybrid.classes_.index("COMMON"))
+    }
 
 
 def test_the_parts_options_are_reached_and_checked(sample_train):

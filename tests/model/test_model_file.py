@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ensemble_tagger as et
-from ensemble_tagger.model.model_file import FORMAT_VERSION
+from ensemble_tagger.model.saving import FORMAT_VERSION
 
 RELEASED = Path(__file__).parent / "models"
 
@@ -59,12 +59,8 @@ def refused_or_tags(reopen, content):
     assert len(tagger.annotate([["The", "wug", "is", "here", "."]]).tags[0]) == 5
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_a_model_of_each_format_gives_its_recorded_tags(version):
-    tagger, recorded = (
-        et.load(RELEASED / f"v{version}.etm"),
-        json.loads((RELEASED / f"v{version}.json").read_text()),
-    )
+def test_a_released_ensemble_and_its_members_give_their_recorded_tags():
+    tagger, recorded = et.load(RELEASED / "v1.etm"), json.loads((RELEASED / "v1.json").read_text())
     for name, member in {"ensemble": tagger, **tagger.members_}.items():
         found = member.annotate(recorded["words"])
         assert found.tags == recorded[name]["tags"], name
@@ -96,7 +92,7 @@ def test_newer_oversized_and_missing_files_are_refused(entries, reopen, monkeypa
         reopen({**entries, "model.json": json.dumps(newer)})
     with pytest.raises(et.ModelError, match="No such file"):
         et.load(tmp_path / "nothing.etm")
-    monkeypatch.setattr("ensemble_tagger.model.model_file.MAX_MODEL_BYTES", 1000)
+    monkeypatch.setattr("ensemble_tagger.model.saving.MAX_MODEL_BYTES", 1000)
     with pytest.raises(et.ModelError, match="too large"):
         reopen(entries)
 

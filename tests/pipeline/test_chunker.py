@@ -128,13 +128,13 @@ def test_a_run_reports_both_scores_and_each_member(sample, tmp_path, command):
 
 
 def test_mistakes_are_named(chunker, chunked, sample_train):
-    with pytest.raises(et.DataError, match="needs a corpus with chunks"):
+    with pytest.raises(et.DataError, match="needs a corpus with the layer chunk"):
         et.Chunker().fit(sample_train)
-    with pytest.raises(et.DataError, match="needs a corpus with chunks"):
+    with pytest.raises(et.DataError, match="needs a corpus with the layer chunk"):
         et.evaluate(chunker, sample_train)
     with pytest.raises(et.DataError, match="sentence 1: 'NP' is no label of a span"):
         et.Chunker(pos="hmm").fit(et.Corpus([["a"]], [["X"]], [["NP"]]))
-    with pytest.raises(et.DataError, match="cannot be a member"):
+    with pytest.raises(et.ConfigError, match="cannot be part of another"):
         et.VotingTagger(["chunker"]).fit(chunked)
     with pytest.raises(et.ModelError, match="not trained"):
         et.Chunker().analyse("Text.")
@@ -142,7 +142,7 @@ def test_mistakes_are_named(chunker, chunked, sample_train):
 
 @pytest.mark.parametrize("name", ["starts", "views", "label_bigrams", "emissions", "values"])
 def test_damaged_state_never_reaches_the_kernel(name, chunker):
-    hmm = chunker.stages_["gold"].members_["hmm"]
+    hmm = chunker.stages_[1]["gold"].tagger_.members_["hmm"]
     state = hmm.get_state()
     for damaged in (state[name][:-1], state[name] - 1000):
         with pytest.raises(ValueError, match=r"wrong type|out of|unknown label"):

@@ -9,11 +9,11 @@ from annotated_types import Interval
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.decode import specialised
 from ensemble_tagger.engine.decode.specialised import ANY_STATE, CONTEXTS, LABEL, STATE, UNSEEN
-from ensemble_tagger.engine.features.spelling import FORM, LOWER, spell, spelling
+from ensemble_tagger.engine.features.spelling import LOWER, spelling
+from ensemble_tagger.engine.features.templates import label_keys
 from ensemble_tagger.engine.jit import Floats, Ints, Keys
 from ensemble_tagger.engine.keys import KeyTable
 from ensemble_tagger.engine.state import State, read_array, read_floats, read_indices, read_starts
-from ensemble_tagger.language.language import NO_LANGUAGE
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.model.training import NO_TAG, TrainingSet
 
@@ -34,7 +34,7 @@ class SpecialisedHMM(Tagger):
 
     def learn(self, data: TrainingSet) -> None:
         batch, edge_label = data.batch, data.tag_count
-        of_word, of_tag = (keys[batch.ids[data.gold != NO_TAG]] for keys in self._keys(batch))
+        of_word, of_tag = (keys[data.gold != NO_TAG] for keys in self._keys(batch))
         common = Counter(of_word.tolist()).most_common(self.words)
         chosen = np.array([key for key, count in common if count >= self.min_count], np.uint64)
         self.observed_ = KeyTable(np.union1d(of_tag, chosen))
@@ -80,15 +80,16 @@ class SpecialisedHMM(Tagger):
         self.values_ = np.concatenate(values).astype(np.float32)
 
     def _keys(self, batch: Batch) -> tuple[Keys, Keys]:
-        """For each type, a key of its word and POS tag, and one of the tag alone."""
-        tags = spell(batch.labels or [""] * len(batch.types), NO_LANGUAGE).keys[:, FORM]
-        return (
-            spelling(batch, self.inventory.language).keys[:, LOWER] + np.uint64(1)
-        ) * _WORD_BASE + tags, tags
+        """For each token, a key of its word and POS tag, and one of the tag alone."""
+        words, tags = (
+            spelling(batch, self.inventory.language).keys[batch.ids, LOWER],
+            label_keys(batch, "label"),
+        )
+        return (words + np.uint64(1)) * _WORD_BASE + tags, tags
 
     def _observations(self, batch: Batch) -> Ints:
         of_word, of_tag = map(self.observed_.rows, self._keys(batch))
-        return (np.where(of_word, of_word, of_tag) + np.int32(_UNKNOWN))[batch.ids]
+        return np.where(of_word, of_word, of_tag) + np.int32(_UNKNOWN)
 
     def probabilities(self, batch: Batch) -> Floats:
         return specialised.marginals(

@@ -1,5 +1,6 @@
 """What the feature-based backends share. They differ only in how they learn their weights."""
 
+from collections.abc import Sequence
 from dataclasses import field
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
@@ -11,11 +12,13 @@ from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.decode import chain
 from ensemble_tagger.engine.features.extraction import Features, FeatureSpace, Templates
 from ensemble_tagger.engine.features.lexicon import Lexicon
+from ensemble_tagger.engine.features.templates import by_position
 from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.lanes import IMPOSSIBLE, aligned, blank_scores, padded, padded_width
 from ensemble_tagger.engine.state import State, read_floats
 from ensemble_tagger.engine.train import descent
 from ensemble_tagger.engine.train.descent import Recipe, Weights
+from ensemble_tagger.model.options import OptionError
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.model.training import NO_TAG, TrainingSet
 
@@ -50,6 +53,7 @@ class LinearTagger(Tagger):
     """Sums the weights of a token's features, then decodes the sentence.
 
     features: "full", or "light", which leaves out letter n-grams inside words and some context
+    templates: more templates, such as "suffix2 word@1"; they may name any layer that the tagger reads
     epochs: AdaGrad's passes over the corpus; a large corpus gets fewer
     dropout: the share of features that AdaGrad hides from each step
     beam: decoding drops the tags below this share of a word's probability
@@ -57,6 +61,7 @@ class LinearTagger(Tagger):
 
     algorithm: str = field(default="auto", kw_only=True)
     features: Literal["full", "light"] = field(default="full", kw_only=True)
+    templates: Sequence[str] = field(default=(), kw_only=True)
     epochs: Annotated[int, Ge(1)] = field(default=12, kw_only=True)
     dropout: Annotated[float, Interval(ge=0, le=0.9)] = field(default=0.2, kw_only=True)
     beam: Annotated[float, Interval(ge=0, le=0.5)] = field(default=1e-5, kw_only=True)
@@ -97,11 +102,19 @@ class LinearTagger(Tagger):
         most = _MOST_WEIGHTS // max(64, padded_width(data.tag_count), getattr(self, "hidden", 0))
 
         def extract() -> tuple[FeatureSpace, Examples]:
-            names = template_names(self.features, data.language.analyses_words, data.batch.labels is not None)
-            space, features = FeatureSpace.learn(Templates(names), data.lexicon(), *data.held_out(), most)
+            names = template_names(self.features, data.language.analyses_words, len(data.batch.reads))
+            try:
+                templates = Templates(
+                    [*names, *(by_position(own, data.batch.reads) for own in self.templates)]
+                )
+            except ValueError as error:
+                raise OptionError(str(error), ("templates",)) from None
+            space, features = FeatureSpace.learn(templates, data.lexicon(), *data.held_out(), most)
             return space, Examples(features, len(space.table), data.tagged_runs(), data.gold, data.tag_count)
 
-        result: tuple[FeatureSpace, Examples] = data.shared(("features", self.features, most), extract)
+        result: tuple[FeatureSpace, Examples] = data.shared(
+            ("features", self.features, *self.templates, most), extract
+        )
         return result
 
     def _use(self, weights: Weights, bias: Floats) -> None:

@@ -1,4 +1,6 @@
-"""The feature templates of the feature-based backends. `engine.features` explains the notation."""
+"""The feature templates of the feature-based backends. `engine.features.templates` has the notation."""
+
+from ensemble_tagger.engine.features.templates import label_name
 
 _LIGHT = """
     bias, word, shape, length, ambiguity, certainty, likeliest case,
@@ -15,7 +17,7 @@ _ANALYSES = """
     analysis_tags, analysis_tag, analysis_affixes, analysis_stem, analysis_tags likeliest,
     analysis_tag@-1, analysis_tag@1,
 """
-# Added where tokens carry a label: the POS tag for a chunker, another tagger's answer for a hybrid.
+# Added for each layer that is read: the POS tag for a chunker, say, or a column of the user's.
 _LABELS = """
     label, label word, label@-2, label@-1, label@1, label@2, label@-2 label@-1, label@-1 label, label label@1,
     label@1 label@2, label@-2 label@-1 label, label@-1 label label@1, label label@1 label@2,
@@ -23,6 +25,7 @@ _LABELS = """
 """
 
 
-def template_names(size: str, analyses: bool, labels: bool) -> list[str]:
-    text = TEMPLATES[size] + _ANALYSES * analyses + _LABELS * labels
+def template_names(size: str, analyses: bool, layers: int) -> list[str]:
+    text = TEMPLATES[size] + _ANALYSES * analyses
+    text += "".join(_LABELS.replace("label", label_name(at)) for at in range(layers))
     return [name.strip() for name in text.split(",")[:-1]]

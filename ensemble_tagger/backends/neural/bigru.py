@@ -37,7 +37,7 @@ class BiGRUTagger(Tagger):
         import_extra("torch", "neural")
         from ensemble_tagger.backends.neural.bigru_training import train
 
-        names = template_names("full", data.language.analyses_words, data.batch.labels is not None)
+        names = template_names("full", data.language.analyses_words, len(data.batch.reads))
         own = Templates([name for name in names if "@" not in name])  # context is the GRU's job
         self.space_, features = FeatureSpace.learn(
             own, data.lexicon(), *data.held_out(), _MOST_WEIGHTS // self._units

@@ -45,9 +45,14 @@ class Network(nn.Module):
         """The tokens of these runs, in the order that the GRU takes them, and their scores."""
         packed = pack_sequence(runs, enforce_sorted=False)
         types = features.ids[packed.data.numpy()]
-        counts = features.own_starts[types + 1] - features.own_starts[types]
+        own = features.own_starts[types + 1] - features.own_starts[types]
+        counts = own + features.context.shape[1]
         firsts = np.cumsum(counts) - counts
-        rows = features.own[np.repeat(features.own_starts[types] - firsts, counts) + np.arange(counts.sum())]
+        place = np.arange(counts.sum()) - np.repeat(firsts, counts)  # among its token's features
+        is_own = place < np.repeat(own, counts)
+        rows = np.empty(len(place), np.int32)
+        rows[is_own] = features.own[np.repeat(features.own_starts[types], own) + place[is_own]]
+        rows[~is_own] = features.context[packed.data.numpy()].ravel()
         kept = (rows != 0) & (self.random.random(len(rows)) >= dropout)
         bags = rows[kept].astype(np.int64), (np.cumsum(kept) - kept)[firsts]
         words = self.vectors(*(torch.from_numpy(part).to(self.device) for part in bags)) / (1 - dropout)

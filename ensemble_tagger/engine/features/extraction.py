@@ -1,12 +1,11 @@
 """The one feature extractor, for training and tagging alike.
 
-A template joins attributes of nearby words: `suffix2 likeliest@1` is this word's last two letters
-together with the next word's likeliest tag. Templates that read only the word itself are computed once
-per word type.
+`templates` explains their notation. Those that read only the word itself are computed once per word type.
 """
 
 import sys
 from collections.abc import Sequence
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -16,20 +15,19 @@ from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.features import guesser
 from ensemble_tagger.engine.features import spelling as letters
 from ensemble_tagger.engine.features.lexicon import Evidence, Lexicon
+from ensemble_tagger.engine.features.templates import MOST_PARTS, is_label, label_keys, parse
 from ensemble_tagger.engine.jit import Ints, Keys, kernel
-from ensemble_tagger.engine.keys import NO_KEY, KeyTable, combine, digest, extend, text_key
+from ensemble_tagger.engine.keys import KeyTable, combine, digest, extend, text_key
 from ensemble_tagger.engine.morphology.analyser import analysis_keys
 from ensemble_tagger.engine.state import State, read_array
-from ensemble_tagger.language.language import NO_LANGUAGE
 
 _LEXICAL = letters.COLUMNS
 _ANALYSIS = _LEXICAL + guesser.COLUMNS
-_WORD, _LENGTH, _LABEL, _CONSTANT, _COLUMNS = range(_ANALYSIS + 4, _ANALYSIS + 9)
+_WORD, _LENGTH, _CONSTANT, _COLUMNS = range(_ANALYSIS + 4, _ANALYSIS + 8)  # labels come after these
 
 ATTRIBUTES = {
     "bias": _CONSTANT,
     "word": _WORD,  # in lower case; all unknown words are one
-    "label": _LABEL,
     "length": _LENGTH,
     "form": letters.FORM,
     "shape": letters.SHAPE,
@@ -46,10 +44,10 @@ ATTRIBUTES = {
 }
 # Not an attribute: every run of this many letters within the word is a feature.
 _INNER = {f"inner{length}": length for length in (1, 2, 3, 4)}
-_MOST_PARTS = 3
 _LONGEST_INNER_SCAN = 40
 _EDGE = np.uint64(2)
-_NO_LABELS = np.zeros(0, np.uint64)
+# A template's row: two numbers that seed its keys, its size, then each part's column and offset.
+_HAS_OFFSETS, _NUMBER, _SIZE, _PARTS = range(4)
 
 
 class Features(NamedTuple):
@@ -65,28 +63,34 @@ class Features(NamedTuple):
 
 
 class Templates:
-    """Templates as the kernel reads them: rows of a count, then an attribute and an offset for each part."""
+    """Templates as the kernel reads them. Those that read a neighbour or a layer are `context`."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = list(names)
+        parsed = [parse(name, ATTRIBUTES) for name in self.names if name not in _INNER]
+        self.labels = sorted(
+            {part.attribute for parts in parsed for part in parts if is_label(part.attribute)}
+        )
+        columns = ATTRIBUTES | {name: _COLUMNS + at for at, name in enumerate(self.labels)}
         own: list[list[int]] = []
         context: list[list[int]] = []
-        for name in self.names:
-            if name not in _INNER:
-                parts = [part.partition("@") for part in name.split()]
-                numbers = [n for attribute, _, at in parts for n in (ATTRIBUTES[attribute], int(at or 0))]
-                row = [len(parts), *numbers] + [0] * (2 * _MOST_PARTS - len(numbers))
-                (context if any(numbers[1::2]) else own).append(row)
+        counters = count(), count()
+        for parts in parsed:
+            has_offsets = any(part.place for part in parts)
+            row = [has_offsets, next(counters[has_offsets]), len(parts)]
+            row += [number for part in parts for number in (columns[part.attribute], int(part.place))]
+            is_own = not has_offsets and all(part.attribute in ATTRIBUTES for part in parts)
+            (own if is_own else context).append(row + [0] * 2 * (MOST_PARTS - len(parts)))
         self.own, self.context = (
-            np.array(rows, np.int32).reshape(len(rows), 1 + 2 * _MOST_PARTS) for rows in (own, context)
+            np.array(rows, np.int32).reshape(len(rows), _PARTS + 2 * MOST_PARTS) for rows in (own, context)
         )
         self.inner = np.array([_INNER[name] for name in self.names if name in _INNER], np.int32)
 
     def keys(self, batch: Batch, evidence: Evidence, lexicon: Lexicon) -> tuple[Ints, Keys, Keys]:
         """The starts and keys of the types' own features, and the keys of the tokens' context."""
-        language, labels = lexicon.language, _NO_LABELS
-        if batch.labels is not None:
-            labels = letters.spell(batch.labels, NO_LANGUAGE).keys[:, letters.FORM].copy()
+        language, labels = lexicon.language, np.empty((len(batch), len(self.labels)), np.uint64)
+        for column, attribute in enumerate(self.labels):
+            labels[:, column] = label_keys(batch, attribute)
         return _keys(
             *letters.spelling(batch, language)[1:], evidence.keys, evidence.frequency,
             analysis_keys(batch, language), labels, batch.ids, batch.offsets,
@@ -139,9 +143,7 @@ class FeatureSpace:
 
 
 @kernel
-def _attributes(
-    spelling: Keys, char_starts: Ints, evidence: Keys, frequency: Ints, analyses: Keys, labels: Keys
-) -> Keys:
+def _attributes(spelling: Keys, char_starts: Ints, evidence: Keys, frequency: Ints, analyses: Keys) -> Keys:
     attributes = np.empty((len(spelling), _COLUMNS), np.uint64)
     for word in range(len(spelling)):
         for column in range(_LEXICAL):
@@ -152,16 +154,15 @@ def _attributes(
             attributes[word, column] = analyses[word, column - _ANALYSIS]
         attributes[word, _WORD] = spelling[word, letters.LOWER] if frequency[word] else np.uint64(1)
         attributes[word, _LENGTH] = min(char_starts[word + 1] - char_starts[word], 12)
-        attributes[word, _LABEL] = labels[word] if len(labels) else NO_KEY
         attributes[word, _CONSTANT] = 1
     return attributes
 
 
 @kernel
-def _seeds(kind: int, count: int) -> Keys:
-    seeds = np.empty(count, np.uint64)
-    for template in range(count):
-        seeds[template] = combine(kind, template)
+def _seeds(templates: Ints) -> Keys:
+    seeds = np.empty(len(templates), np.uint64)
+    for template in range(len(templates)):
+        seeds[template] = combine(templates[template, _HAS_OFFSETS], templates[template, _NUMBER])
     return seeds
 
 
@@ -171,38 +172,42 @@ def _own_keys(
 ) -> tuple[Ints, Keys]:
     starts = np.zeros(len(attributes) + 1, np.int32)
     keys = np.empty(len(attributes) * len(templates) + len(inner) * len(chars), np.uint64)
-    count, seeds = 0, _seeds(0, len(templates))
+    size, seeds = 0, _seeds(templates)
     for word in range(len(attributes)):
         for template in range(len(templates)):
             key, present = seeds[template], True
-            for part in range(templates[template, 0]):
-                value = attributes[word, templates[template, 1 + 2 * part]]
+            for part in range(templates[template, _SIZE]):
+                value = attributes[word, templates[template, _PARTS + 2 * part]]
                 key, present = extend(key, value), present & (value != 0)
-            keys[count] = key
-            count += present
+            keys[size] = key
+            size += present
         start = char_starts[word]
         stop = min(char_starts[word + 1] - 1, start + _LONGEST_INNER_SCAN)
         for length in inner:
             for position in range(start, stop - length + 1):
-                keys[count] = text_key(chars, position, position + length)
-                count += 1
-        starts[word + 1] = count
-    return starts, keys[:count]
+                keys[size] = text_key(chars, position, position + length)
+                size += 1
+        starts[word + 1] = size
+    return starts, keys[:size]
 
 
 @kernel
-def _context_keys(attributes: Keys, templates: Ints, ids: Ints, offsets: Ints) -> Keys:
-    keys, seeds = np.empty((len(ids), len(templates)), np.uint64), _seeds(1, len(templates))
+def _context_keys(attributes: Keys, labels: Keys, templates: Ints, ids: Ints, offsets: Ints) -> Keys:
+    keys, seeds = np.empty((len(ids), len(templates)), np.uint64), _seeds(templates)
     for sentence in range(len(offsets) - 1):
         start, stop = offsets[sentence], offsets[sentence + 1]
         for token in range(start, stop):
             for template in range(len(templates)):
                 key = seeds[template]
-                for part in range(templates[template, 0]):
-                    column, at = templates[template, 1 + 2 * part], token + templates[template, 2 + 2 * part]
-                    value = _EDGE
-                    if start <= at < stop:  # unsigned indices spare Numba's check for negative ones
+                for part in range(templates[template, _SIZE]):
+                    column = templates[template, _PARTS + 2 * part]
+                    at = token + templates[template, _PARTS + 2 * part + 1]
+                    if not start <= at < stop:
+                        value = _EDGE
+                    elif column < _COLUMNS:  # unsigned indices spare Numba's check for negative ones
                         value = attributes[np.uint64(ids[np.uint64(at)]), np.uint64(column)]
+                    else:
+                        value = labels[np.uint64(at), np.uint64(column - _COLUMNS)]
                     key = extend(key, value)
                 keys[token, template] = key
     return keys
@@ -223,6 +228,6 @@ def _keys(
     inner: Ints,
     context: Ints,
 ) -> tuple[Ints, Keys, Keys]:
-    attributes = _attributes(spelling, char_starts, evidence, frequency, analyses, labels)
+    attributes = _attributes(spelling, char_starts, evidence, frequency, analyses)
     starts, keys = _own_keys(attributes, own, inner, chars, char_starts)
-    return starts, keys, _context_keys(attributes, context, ids, offsets)
+    return starts, keys, _context_keys(attributes, labels, context, ids, offsets)

@@ -47,7 +47,7 @@ class Spelling(NamedTuple):
 
 
 def spelling(batch: Batch, language: Language) -> Spelling:
-    return batch.derived(
+    return batch.of_words(
         ("spelling", language.key), lambda: _spell_lines(batch.text, batch.type_count, language)
     )
 

@@ -72,7 +72,7 @@ def analyses(batch: Batch, language: Language, known: tuple[KeyTable, Analyses] 
         analyser(language).complete(result, letters)
         return result
 
-    return batch.derived(("analyses", language.key), compute)
+    return batch.of_words(("analyses", language.key), compute)
 
 
 def analyses_by_row(vocabulary: KeyTable, batch: Batch, language: Language) -> Analyses:

@@ -63,7 +63,7 @@ def lemma_candidates(batch: Batch, language: Language) -> list[list[Candidate]]:
         make = functools.partial(tuple.__new__, Candidate)
         return [list(map(make, dict.fromkeys(each))) for each in found]
 
-    return batch.derived(("lemma candidates", language.key), compute)
+    return batch.of_words(("lemma candidates", language.key), compute)
 
 
 # A word type, an analysis's lemmas, those of its stem if the word is derived from that, its tag, its source.

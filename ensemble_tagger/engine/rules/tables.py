@@ -182,7 +182,7 @@ def language_start(batch: Batch, language: Language) -> Start:
 
 def language_tags(batch: Batch, language: Language) -> Outcome:
     """What the language's own analyses and rules make of each token, as indices into its tags."""
-    return batch.derived(
+    return batch.of_words(
         ("language tags", language.key),
         lambda: language_rules(language).apply(batch, language_start(batch, language)),
     )

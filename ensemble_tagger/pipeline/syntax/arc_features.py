@@ -1,72 +1,117 @@
 """What the dependency parser reads of an arc.
 
-A template is `head's attributes > dependent's attributes`, and `tag@1` is the tag of the word after.
+A template is `head's attributes > dependent's attributes`, each side in the notation of
+`engine.features.templates`.
 """
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
 
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.decode.arcs import Nodes
-from ensemble_tagger.engine.features.spelling import FORM, LOWER, PREFIX, SUFFIX, spell, spelling
+from ensemble_tagger.engine.features.spelling import LOWER, PREFIX, SUFFIX, spelling
+from ensemble_tagger.engine.features.templates import Part, by_position, label_keys, parse
 from ensemble_tagger.engine.jit import Ints, Keys
-from ensemble_tagger.language.language import NO_LANGUAGE, Language
+from ensemble_tagger.language.language import Language
 
 _SHARED = """
-    tag > tag, word > tag, tag > word, word > word, tag >, word >, stem tag > tag, tag > stem tag,
-    tag suffix1 > tag, tag suffix2 > tag, tag suffix3 > tag, tag suffix4 > tag,
-    tag > tag suffix1, tag > tag suffix2, tag > tag suffix3, tag > tag suffix4,
-    tag suffix1 > tag suffix1, tag suffix2 > tag suffix2, tag suffix3 > tag suffix3, stem tag > tag suffix2,
-    tag@-1 tag > tag, tag tag@1 > tag, tag > tag@-1 tag, tag > tag tag@1,
-    word@-1 tag > tag, tag word@1 > tag, tag > word@-1 tag, tag > tag word@1,
+    label > label, lower > label, label > lower, lower > lower, label >, lower >, beginning4 label > label,
+    label > beginning4 label, label ending1 > label, label ending2 > label, label ending3 > label,
+    label ending4 > label, label > label ending1, label > label ending2, label > label ending3,
+    label > label ending4, label ending1 > label ending1, label ending2 > label ending2,
+    label ending3 > label ending3, beginning4 label > label ending2, label@-1 label > label,
+    label label@1 > label, label > label@-1 label, label > label label@1, lower@-1 label > label,
+    label lower@1 > label, label > lower@-1 label, label > label lower@1,
 """
-HEADS = (
-    _SHARED
-    + """
-    tag@-1 tag > tag@-1 tag, tag@-1 tag > tag tag@1, tag tag@1 > tag@-1 tag, tag tag@1 > tag tag@1,
-    tag@-1 tag tag@1 > tag, tag > tag@-1 tag tag@1, tag > tag tag@1 tag@2, tag > tag@-2 tag@-1 tag,
-    tag tag@1 tag@2 > tag, tag@-2 tag@-1 tag > tag, tag rank > tag, tag rank_from_end > tag,
-    tag rank > tag rank, tag suffix2 tag@1 > tag, tag > tag suffix2 tag@1,
+_OF_HEADS = """
+    label@-1 label > label@-1 label, label@-1 label > label label@1, label label@1 > label@-1 label,
+    label label@1 > label label@1, label@-1 label label@1 > label, label > label@-1 label label@1,
+    label > label label@1 label@2, label > label@-2 label@-1 label, label label@1 label@2 > label,
+    label@-2 label@-1 label > label, label rank > label, label rank_from_end > label,
+    label rank > label rank, label ending2 label@1 > label, label > label ending2 label@1,
 """
-)
 # Once there is a tree, a word's `first` and `last` dependents are known too.
-RELATIONS = (
-    _SHARED
-    + """
-    >, > tag, > word, > stem, > suffix1, > suffix2, > suffix3, > suffix4, > tag word@first, > tag word@last,
-    tag > tag tag@first, tag > tag tag@last, > tag tag@first tag@last, tag tag@first > tag,
-    tag tag@last > tag, tag tag@head > tag,
+_OF_RELATIONS = """
+    >, > label, > lower, > beginning4, > ending1, > ending2, > ending3, > ending4, > label lower@first,
+    > label lower@last, label > label label@first, label > label label@last, > label label@first label@last,
+    label label@first > label, label label@last > label, label label@head > label,
 """
-)
 
-_ROOT = ("", "\0")
+# Added where these layers are read.
+_OF_LAYER: dict[str, str] = {}
+
+# An `ending` or `beginning` is the whole word where that is shorter.
+_LETTERS = {
+    "lower": LOWER,
+    "beginning4": PREFIX + 4,
+    **{f"ending{size}": SUFFIX + size for size in range(1, 5)},
+}
+_RANKS = ("rank", "rank_from_end")
+_RELATIVES = ("first", "last", "head")
 _MIXERS = np.random.RandomState(0).randint(2**63, size=1024, dtype=np.uint64) * np.uint64(2) + np.uint64(1)
 
 
-class ArcFeatures:
-    """The attributes of each node: a root, then the (word, tag) pairs, for one sentence after another."""
+_MOST_TEMPLATES = len(_MIXERS) // 8 - 1
 
-    def __init__(self, sentences: Sequence[Sequence[tuple[str, str]]], language: Language) -> None:
-        batch = Batch.encode([[_ROOT, *sentence] for sentence in sentences])
-        self.offsets = batch.offsets
-        self.roots = batch.per_token(batch.offsets[:-1])
-        letters = spelling(batch, language).keys[batch.ids]
-        word, tag = letters[:, LOWER], spell(batch.labels or [], NO_LANGUAGE).keys[batch.ids, FORM]
-        affixes = {"stem": PREFIX + 4, **{f"suffix{length}": SUFFIX + length for length in range(1, 5)}}
-        self.attributes = {"word": word, "tag": tag, **self._ranks(tag)}
-        self.attributes |= {
-            name: np.where(letters[:, at], letters[:, at], word) for name, at in affixes.items()
-        }
-        self.punctuation = np.array([not any(map(str.isalnum, word)) for word in batch.words], np.bool_)[
-            batch.ids
+
+def usual_templates(reads: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Those for heads and those for relations. The first layer that is read is the parts of speech."""
+    more = "".join(
+        _OF_LAYER.get(name, f"{name} > label, label > {name}, {name} > {name},") for name in reads[1:]
+    )
+    heads, relations = (
+        [by_position(each.strip(), reads) for each in (_SHARED + own + more).split(",")[:-1]][
+            :_MOST_TEMPLATES
         ]
+        for own in (_OF_HEADS, _OF_RELATIONS)
+    )
+    return heads, relations
+
+
+@functools.lru_cache(16)
+def _sides(templates: tuple[str, ...], relatives: tuple[str, ...]) -> list[list[Part]]:
+    """The head's side of each template, then its dependent's."""
+    if not 0 < len(templates) <= _MOST_TEMPLATES or any(template.count(">") != 1 for template in templates):
+        raise ValueError("the parser's templates are malformed")
+    return [parse(side, (*_LETTERS, *_RANKS), relatives) for each in templates for side in each.split(">")]
+
+
+class ArcFeatures:
+    """The attributes of each node: for each sentence a root, whose keys are all 0, then its words."""
+
+    def __init__(
+        self, batch: Batch, language: Language, of_heads: Sequence[str], of_relations: Sequence[str]
+    ) -> None:
+        self._batch, self._language = batch, language
+        self._of_heads, self._of_relations = (
+            _sides(tuple(of_heads), ()),
+            _sides(tuple(of_relations), _RELATIVES),
+        )
+        self.offsets = (batch.offsets + np.arange(len(batch.offsets))).astype(np.int32)
+        self.roots = np.repeat(self.offsets[:-1], np.diff(self.offsets))
+        self._attributes: dict[str, Keys] = {}
+        has_letters = np.array([any(map(str.isalnum, word)) for word in batch.words], np.bool_)
+        self.punctuation = ~np.insert(has_letters[batch.ids], batch.offsets[:-1], False)
+
+    def _attribute(self, name: str) -> Keys:
+        batch = self._batch
+        if name in _RANKS and name not in self._attributes:
+            self._attributes |= self._ranks(self._attribute("label"))
+        elif name in _LETTERS and name not in self._attributes:
+            letters = spelling(batch, self._language).keys
+            of_type = np.where(letters[:, _LETTERS[name]], letters[:, _LETTERS[name]], letters[:, LOWER])
+            self._attributes[name] = np.insert(of_type[batch.ids], batch.offsets[:-1], 0)
+        elif name not in self._attributes:
+            self._attributes[name] = np.insert(label_keys(batch, name), batch.offsets[:-1], 0)
+        return self._attributes[name]
 
     def _ranks(self, tags: Keys) -> dict[str, Keys]:
         """How many words of the same tag come before each word in its sentence, and after it, up to two."""
         order = np.lexsort((tags, self.roots))
         group = combine_columns([tags, self.roots.astype(np.uint64)], 0)[order]
-        ranks = {name: np.zeros(len(tags), np.uint64) for name in ("rank", "rank_from_end")}
+        ranks = {name: np.zeros(len(tags), np.uint64) for name in _RANKS}
         for gap in (1, 2):
             same = group[gap:] == group[:-gap]
             ranks["rank"][order[gap:]] += same
@@ -74,8 +119,8 @@ class ArcFeatures:
         return ranks
 
     def nodes(self) -> Nodes:
-        as_head, as_dependent = self._sides(HEADS, {})
-        return Nodes(self.offsets, as_head, as_dependent, self.attributes["tag"], self.punctuation)
+        as_head, as_dependent = self._keys(self._of_heads, {})
+        return Nodes(self.offsets, as_head, as_dependent, self._attribute("label"), self.punctuation)
 
     def relation_keys(self, heads: Ints) -> Keys:
         """The features of each word's arc; `heads` has one for every node, counted from its root."""
@@ -83,24 +128,24 @@ class ArcFeatures:
         words = np.flatnonzero((nodes != self.roots) & ~self.punctuation)
         first, last = self.roots.copy(), self.roots.copy()
         first[above[words[::-1]]], last[above[words]] = words[::-1], words
-        as_head, as_dependent = self._sides(RELATIONS, {"first": first, "last": last, "head": above})
+        as_head, as_dependent = self._keys(self._of_relations, {"first": first, "last": last, "head": above})
         keys = as_head[above] + as_dependent
         side = np.clip(above - nodes, -2, 2).astype(np.uint64)[:, None]
         keys = np.hstack([keys + side * _MIXERS[-1], keys])
         return np.compress(nodes != self.roots, keys, axis=0)
 
-    def _sides(self, templates: str, relatives: dict[str, Ints]) -> list[Keys]:
+    def _keys(self, parts: list[list[Part]], relatives: dict[str, Ints]) -> list[Keys]:
         nodes = np.arange(len(self.roots))
-        places: dict[str, np.ndarray] = {"": nodes, **relatives}
-        for offset in (-2, -1, 1, 2):
-            near = np.clip(nodes + offset, 0, len(nodes) - 1)
-            inside = (near == nodes + offset) & (self.roots[near] == self.roots)
-            places[str(offset)] = np.where(inside, near, self.roots)
-        parts = [side.split() for template in templates.split(",")[:-1] for side in template.split(">")]
         columns = {}
         for part in {part for side in parts for part in side}:
-            attribute, _, place = part.partition("@")
-            columns[part] = self.attributes[attribute][places[place]]
+            if isinstance(part.place, str):
+                place = relatives[part.place]
+            else:
+                near = np.clip(nodes + part.place, 0, len(nodes) - 1)
+                place = np.where(
+                    (near == nodes + part.place) & (self.roots[near] == self.roots), near, self.roots
+                )
+            columns[part] = self._attribute(part.attribute)[place]
         ones = np.ones(len(nodes), np.uint64)
         keys = [combine_columns([ones, *map(columns.__getitem__, side)], at) for at, side in enumerate(parts)]
         return [np.column_stack(keys[side::2]) for side in (0, 1)]

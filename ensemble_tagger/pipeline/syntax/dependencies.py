@@ -1,27 +1,28 @@
 """A graph-based dependency parser: it scores every arc, takes the best tree, then names its relations."""
 
-from collections.abc import Sequence
-from itertools import chain
-from typing import Annotated, Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Annotated
 
 import numpy as np
 from annotated_types import Ge, Interval
 
 from ensemble_tagger.corpus.corpus import Corpus
-from ensemble_tagger.corpus.sentence import Sentence
+from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.decode import arcs
 from ensemble_tagger.engine.decode.chain import sum_weights
 from ensemble_tagger.engine.features.extraction import Features
 from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.keys import KeyTable
 from ensemble_tagger.engine.lanes import blank_scores, padded_width
-from ensemble_tagger.engine.state import read_array, read_floats
+from ensemble_tagger.engine.layer import Layer
+from ensemble_tagger.engine.state import State, read_array, read_floats
 from ensemble_tagger.engine.train import descent
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.limits import MAX_PARSED_WORDS, MAX_TAGS
-from ensemble_tagger.model.batches import batch_slices
-from ensemble_tagger.pipeline.pipeline import Pairs, Pipeline, Treebank
-from ensemble_tagger.pipeline.syntax.arc_features import ArcFeatures
+from ensemble_tagger.model.training import TrainingSet
+from ensemble_tagger.pipeline.steps.step import Step
+from ensemble_tagger.pipeline.syntax.arc_features import ArcFeatures, usual_templates
 from ensemble_tagger.pipeline.syntax.spanning import best_tree
 from ensemble_tagger.progress import track
 
@@ -30,19 +31,11 @@ _MOST_WEIGHTS = 16_000_000
 _MOST_RELATION_WEIGHTS = 8_000_000
 _RATE = 0.05
 _FIRST_SQUARE = 0.1
-_BATCH_WIDTH = 256
 _UNSPECIFIED = "dep"
 
 
-class ArcModel(NamedTuple):
-    head_weights: Floats
-    relations: list[str]  # the root's comes first
-    relation_features: KeyTable
-    relation_weights: Floats
-
-
-class DependencyParser(Pipeline):
-    """Tags words, then gives each a head and a relation, so that they form one tree.
+class ParserStep(Step):
+    """Gives each word a head and a relation, so that they form one tree.
 
     epochs: passes over the treebank
     dropout: the share of features hidden from each step
@@ -51,34 +44,34 @@ class DependencyParser(Pipeline):
     epochs: Annotated[int, Ge(1)] = 6
     dropout: Annotated[float, Interval(ge=0, le=0.9)] = 0.3
 
-    task = "parse"
-    layer = "heads"
-    source_hint = "CoNLL-U or CoNLL-X with the HEAD column filled"
-    output_format = "conllu"
-
-    def learn_stage(self, data: Treebank, tokens: Pairs, corpus: Corpus) -> ArcModel:
-        rows = corpus.heads or []
-        for index, row in enumerate(rows):
+    def check(self, corpus: Corpus) -> None:
+        for index, row in enumerate(corpus.layer("head") or ()):
+            others = {None, *map(str, range(len(row) + 1))}
             for word, head in enumerate(row):
-                if not 0 <= head <= len(row) or head == word + 1:
+                if head not in others or head == str(word + 1):
                     raise DataError(
                         f"{corpus.place(index, word)}: the head {head} is not another word, nor 0"
                     )
-        short = [index for index, row in enumerate(rows) if len(row) <= MAX_PARSED_WORDS]
-        if not short:
+
+    def learn(self, data: TrainingSet) -> None:
+        rows = data.batch.by_sentence(data.batch.layers["head"].values())
+        usable = np.array([0 < len(row) <= MAX_PARSED_WORDS and all(row) for row in rows], np.bool_)
+        if not usable.any():
             raise DataError(
-                f"no sentence is short enough to learn from: the limit is {MAX_PARSED_WORDS} words"
+                f"no sentence has a whole tree to learn from, of at most {MAX_PARSED_WORDS} words"
             )
-        features = ArcFeatures([tokens[index] for index in short], data.language)
-        heads = _with_roots([rows[index] for index in short])
-        relations = [
-            each or _UNSPECIFIED
-            for index in short
-            for each in (corpus.layers.get("deprel") or corpus.choosing("deprel").tags)[index]
-        ]
-        return ArcModel(
-            self._learn_heads(features, heads), *self._learn_relations(features, heads, relations)
+        batch = data.batch.subset(usable)
+        self.head_templates_, self.relation_templates_ = usual_templates(batch.reads)
+        features = self._features(batch)
+        heads = _with_roots([list(map(int, row)) for row in batch.by_sentence(batch.layers["head"].values())])
+        relations = [name or _UNSPECIFIED for name in batch.layers["deprel"].values()]
+        self.head_weights_ = self._learn_heads(features, heads)
+        self.relations_, self.relation_features_, self.relation_weights_ = self._learn_relations(
+            features, heads, relations
         )
+
+    def _features(self, batch: Batch) -> ArcFeatures:
+        return ArcFeatures(batch, self.inventory_.language, self.head_templates_, self.relation_templates_)
 
     def _learn_heads(self, features: ArcFeatures, heads: Ints) -> Floats:
         random = np.random.default_rng(self.random_state)
@@ -114,52 +107,63 @@ class DependencyParser(Pipeline):
         root = max(sorted(set(of_roots)), key=of_roots.count, default="root")
         return [root, *others], table, learned.features
 
-    def apply_stage(self, stage: ArcModel, tokens: Pairs, sentences: Sequence[Sentence]) -> None:
+    def apply(self, batch: Batch) -> Mapping[str, Layer]:
         # Time grows with the square of a sentence's length, so a very long one is parsed in pieces.
-        pieces, owners = [], []
-        whole: list[tuple[list[int], list[str]]] = []
-        for row in tokens:
-            whole.append(([], []))
-            for start in range(0, len(row), MAX_PARSED_WORDS):
-                pieces.append(row[start : start + MAX_PARSED_WORDS])
-                owners.append(whole[-1])
-        parts = batch_slices(pieces, _BATCH_WIDTH) if pieces else []
-        trees = chain.from_iterable(self._parse(stage, pieces[part]) for part in parts)
-        for (heads, relations), (new_heads, new_relations) in zip(owners, trees, strict=True):
-            if heads:  # a later piece hangs from the first one's top word
-                new_relations[new_heads.index(0)] = _UNSPECIFIED
-                top = heads.index(0) + 1
-                new_heads = [head + len(heads) if head else top for head in new_heads]
-            heads += new_heads
-            relations += new_relations
-        for sentence, (heads, relations) in zip(sentences, whole, strict=True):
-            sentence.layers |= {"head": list(map(str, heads)), "deprel": relations}
+        starts = batch.per_token(batch.offsets[:-1])
+        cuts = np.flatnonzero((np.arange(len(batch)) - starts) % MAX_PARSED_WORDS == 0)
+        pieces = batch.reading(batch.reads)
+        pieces.offsets = np.append(cuts, len(batch)).astype(np.int32)
+        heads, relations = self._parse(pieces)
+        for start, stop in pairwise(pieces.offsets.tolist()):
+            if first := start - starts[start]:  # a later piece hangs from the first one's top word
+                own, top = heads[start:stop], heads[starts[start] : start].argmin() + 1
+                relations[start + own.argmin()] = len(self.relations_)
+                own[:] = np.where(own, own + first, top)
+        numbers = list(map(str, range(heads.max(initial=0) + 1)))
+        return {"head": Layer(heads, numbers), "deprel": Layer(relations, [*self.relations_, _UNSPECIFIED])}
 
-    def _parse(self, model: ArcModel, sentences: Pairs) -> list[tuple[list[int], list[str]]]:
-        features = ArcFeatures(sentences, self.inventory.language)
-        nodes = features.nodes()
-        trees = [
-            best_tree(arcs.log_probabilities(nodes, at, model.head_weights)) for at in range(len(sentences))
-        ]
-        heads = _with_roots(trees)
-        rows = model.relation_features.rows(features.relation_keys(heads))
-        scores = sum_weights(
-            *_as_features(rows), model.relation_weights, blank_scores(len(model.relations) - 1)
+    def _parse(self, batch: Batch) -> tuple[Ints, Ints]:
+        """Each word's head, and the number of its relation."""
+        if not len(batch):
+            return np.zeros(0, np.int32), np.zeros(0, np.int32)
+        features = self._features(batch)
+        nodes, sentences = features.nodes(), range(len(batch.offsets) - 1)
+        heads = _with_roots(
+            [best_tree(arcs.log_probabilities(nodes, at, self.head_weights_)) for at in sentences]
         )
-        chosen = np.where(np.delete(heads, features.offsets[:-1]), scores.argmax(axis=1) + 1, 0)
-        names = iter([model.relations[number] for number in chosen.tolist()])
-        return [(tree, [next(names) for _ in tree]) for tree in trees]
+        rows = self.relation_features_.rows(features.relation_keys(heads))
+        scores = sum_weights(
+            *_as_features(rows), self.relation_weights_, blank_scores(len(self.relations_) - 1)
+        )
+        heads = np.delete(heads, features.offsets[:-1])
+        return heads, np.where(heads, scores.argmax(axis=1) + 1, 0).astype(np.int32)
 
-    def stage_state(self, stage: ArcModel) -> Any:
-        return stage._asdict() | {"relation_features": stage.relation_features.keys}
+    def get_state(self) -> State:
+        return {
+            "head_templates": self.head_templates_,
+            "head_weights": self.head_weights_,
+            "relations": self.relations_,  # the root's comes first
+            "relation_templates": self.relation_templates_,
+            "relation_features": self.relation_features_.keys,
+            "relation_weights": self.relation_weights_,
+        }
 
-    def restore_stage(self, state: Any) -> ArcModel:
-        relations, head_weights = list(state["relations"]), read_floats(state, "head_weights", (None,))
-        if len(relations) < 2 or set(map(type, relations)) != {str} or len(head_weights) <= arcs.SPAN:
+    def set_state(self, state: State) -> None:
+        self.relations_, self.head_weights_ = (
+            list(state["relations"]),
+            read_floats(state, "head_weights", (None,)),
+        )
+        if (
+            len(self.relations_) < 2
+            or set(map(type, self.relations_)) != {str}
+            or len(self.head_weights_) <= arcs.SPAN
+        ):
             raise ValueError("its parser is incomplete")
-        table = KeyTable(read_array(state, "relation_features", np.uint64, (None,)))
-        weights = read_floats(state, "relation_weights", (len(table), padded_width(len(relations) - 1)))
-        return ArcModel(head_weights, relations, table, weights)
+        self.head_templates_, self.relation_templates_ = state["head_templates"], state["relation_templates"]
+        self._features(Batch.encode([]))  # which refuses wrong templates
+        self.relation_features_ = KeyTable(read_array(state, "relation_features", np.uint64, (None,)))
+        shape = len(self.relation_features_), padded_width(len(self.relations_) - 1)
+        self.relation_weights_ = read_floats(state, "relation_weights", shape)
 
 
 def _with_roots(trees: Sequence[Sequence[int]]) -> Ints:

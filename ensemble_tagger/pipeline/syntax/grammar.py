@@ -115,7 +115,7 @@ class Grammar:
     ) -> list[Parse]:
         """Tag and parse each sentence, trying other tags where the best do not fit. `known` tags stay."""
         sentences = list(map(list, as_sentences(sentences)))  # type: ignore[arg-type]
-        best, classes = tagger.predict(sentences, known=known), tagger.inventory.classes
+        best, classes = tagger.predict(sentences, known=known), tagger.classes_
         parses = []
         for at, rows in enumerate(tagger.predict_proba(sentences, known=known)):
             given = known[at] if known else [None] * len(rows)

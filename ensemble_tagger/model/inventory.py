@@ -1,0 +1,145 @@
+"""What a fitted tagger keeps of its corpus."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from ensemble_tagger.corpus.layers import POS_LAYERS, TAG, Values, proper_layer
+from ensemble_tagger.corpus.spans import Scheme
+from ensemble_tagger.engine.batch import Batch, Sentences
+from ensemble_tagger.engine.features.spelling import FORM, spelling
+from ensemble_tagger.engine.jit import Flags, Ints
+from ensemble_tagger.engine.keys import KeyTable
+from ensemble_tagger.engine.layer import Layer
+from ensemble_tagger.engine.morphology.analyser import Analyses, analyser, analyses, analyses_by_row
+from ensemble_tagger.engine.state import State, read_array
+from ensemble_tagger.language.language import Language
+from ensemble_tagger.language.saved import language_from_state
+from ensemble_tagger.language.segment.segmenter import Segmenter
+from ensemble_tagger.limits import MAX_TAGS
+from ensemble_tagger.model.labels import Labels, SpanLabels, as_classes
+
+Tags = Sequence[Sequence[str | None]]
+
+NO_TAG = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Inventory:
+    """What every fitted tagger keeps of its corpus, and an ensemble shares with its members.
+
+    Its backend chooses among `classes`, for the `layer` that it writes. It `needs` some layers with the
+    words, and `reads` some of those as features. Spans have a `scheme`, and users see other `labels`.
+    """
+
+    classes: list[str]
+    language: Language
+    vocabulary: KeyTable
+    segmenter: Segmenter
+    analysed: Analyses | None  # the vocabulary's, where the language has an analyser
+    layer: str = TAG
+    reads: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
+    scheme: Scheme | None = None
+
+    @classmethod
+    def of(cls, words: Sequence[Sequence[str]], batch: Batch, language: Language) -> "Inventory":
+        """The inventory of a text, with no classes yet."""
+        vocabulary = KeyTable(np.unique(spelling(batch, language).keys[:, FORM]))
+        analysed = analyses_by_row(vocabulary, batch, language) if language.analyses_words else None
+        return cls([], language, vocabulary, Segmenter.learn(words, language), analysed)
+
+    def encode(self, sentences: Sentences, layers: Mapping[str, Layer] | None = None) -> Batch:
+        """A batch to tag, in which only the words that training lacked go through the analyser."""
+        batch = Batch.encode(sentences)
+        batch.layers, batch.reads = layers or batch.layers, self.reads or batch.reads
+        if self.analysed:
+            analyses(batch, self.language, (self.vocabulary, self.analysed))
+        return batch
+
+    @cached_property
+    def labels(self) -> Labels:
+        return SpanLabels(self.classes, self.scheme) if self.scheme else Labels(self.classes)
+
+    @cached_property
+    def proper_layer(self) -> str:
+        """Where its tags belong in a file that has several layers: only UPOS tags go under `upos`."""
+        if self.layer not in POS_LAYERS or self.layer == "xpos":
+            return self.layer
+        return proper_layer(self.classes)
+
+    def label_ids(self, labels: Values) -> Ints:
+        """The place of each in `labels.names`, or `NO_TAG`."""
+        return self._numbered(labels, self._label_ids)
+
+    @cached_property
+    def _label_ids(self) -> dict[str | None, int]:
+        return {name: number for number, name in enumerate(self.labels.names)}
+
+    @cached_property
+    def tag_ids(self) -> dict[str | None, int]:
+        return {tag: number for number, tag in enumerate(self.classes)}
+
+    @cached_property
+    def names(self) -> np.ndarray[Any, Any]:
+        """Indexed by tag ids, this gives tags: None for `NO_TAG`."""
+        return np.array([*self.classes, None], object)
+
+    def encode_tags(self, tags: Tags) -> Ints:
+        """`NO_TAG` stands for a missing tag, or one that training did not see."""
+        return self._numbered(list(chain.from_iterable(as_classes(tags, self.scheme))), self.tag_ids)
+
+    def _numbered(self, tags: Values, numbers: dict[str | None, int]) -> Ints:
+        respelled = self.language.respell_tags(tag for tag in set(tags) - numbers.keys() if tag)
+        if respelled:
+            numbers = numbers | {tag: numbers.get(proper, NO_TAG) for tag, proper in respelled.items()}
+        return np.array([numbers.get(tag, NO_TAG) for tag in tags], np.int32)
+
+    def unknown(self, batch: Batch) -> Flags:
+        unknown: Flags = self.vocabulary.rows(spelling(batch, self.language).keys[:, FORM])[batch.ids] == 0
+        return unknown
+
+    def has_text_of(self, other: "Inventory") -> bool:
+        """Whether the two differ only in their `layer_state`, as those of a pipeline's steps do."""
+        return self.vocabulary is other.vocabulary and self.language is other.language
+
+    def layer_state(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("classes", "layer", "reads", "needs", "scheme")}
+
+    def with_layer_state(self, state: State) -> "Inventory":
+        classes, layer, reads, needs = list(state["classes"]), state["layer"], state["reads"], state["needs"]
+        names = [*classes, layer, *reads, *needs]
+        if not (
+            0 < len(set(classes)) == len(classes) <= MAX_TAGS and all(isinstance(each, str) for each in names)
+        ):
+            raise ValueError("its tags and layers are not lists of distinct names")
+        inventory = replace(
+            self, classes=classes, layer=layer, reads=tuple(reads), needs=tuple(needs), scheme=state["scheme"]
+        )
+        if not set(reads) <= set(needs) or not inventory.labels.names:
+            raise ValueError("it reads a layer that it does not ask for")
+        return inventory
+
+    def get_state(self) -> State:
+        return {
+            **self.layer_state(),
+            "language": self.language.to_state(),
+            "vocabulary": self.vocabulary.keys,
+            "segmenter": self.segmenter.to_state(),
+            "analysed": self.analysed and self.analysed._asdict(),
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> "Inventory":
+        language = language_from_state(state["language"])
+        vocabulary, analysed = KeyTable(read_array(state, "vocabulary", np.uint64, (None,))), None
+        if language.analyses_words:
+            analyser(language)  # builds its tables now, not during the first call
+            analysed = Analyses.from_state(state["analysed"], len(vocabulary), language)
+        return cls(
+            [], language, vocabulary, Segmenter.from_state(state["segmenter"], language), analysed
+        ).with_layer_state(state)

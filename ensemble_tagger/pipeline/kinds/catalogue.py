@@ -1,0 +1,39 @@
+"""The kinds of layer by name."""
+
+from collections.abc import Iterable
+
+from ensemble_tagger.corpus.spans import scheme_of
+from ensemble_tagger.model.names import Registry
+from ensemble_tagger.model.options import OptionError
+from ensemble_tagger.pipeline.kinds.kind import Kind
+
+_KINDS = Registry(
+    "kind",
+    "ensemble_tagger.kinds",
+    {
+        "tags": "ensemble_tagger.pipeline.kinds.kind:Tags",
+        "spans": "ensemble_tagger.pipeline.kinds.spans:Spans",
+        "chunks": "ensemble_tagger.pipeline.kinds.spans:Chunks",
+        "features": "ensemble_tagger.pipeline.kinds.features:Features",
+        "lemmas": "ensemble_tagger.pipeline.kinds.lemmas:Lemmas",
+        "trees": "ensemble_tagger.pipeline.kinds.trees:Trees",
+    },
+)
+
+
+def register_kind(name: str, kind: type[Kind]) -> None:
+    """Make a kind of layer available by name in this process."""
+    _KINDS.register(name, kind)
+
+
+def find_kind(name: str) -> Kind:
+    found = _KINDS.find(name)
+    if not (isinstance(found, type) and issubclass(found, Kind)):
+        raise OptionError(f"the kind {name!r} is not a subclass of ensemble_tagger.Kind")
+    return found()
+
+
+def kind_of(layer: str, values: Iterable[str | None] = ()) -> str:
+    """The name of a layer's kind: by the layer's name, or else by its distinct values."""
+    named = (name for name in _KINDS.names() if layer in find_kind(name).layers)
+    return next(named, "spans" if scheme_of(values) else "tags")
