@@ -55,7 +55,8 @@ class Corpus:
         self.origins, self.comments = origins, comments
         if tags is not None or tag_layer not in self.layers:
             self.tags = [[None] * len(sentence) for sentence in words] if tags is None else tags
-        for name, rows in (("chunk", chunks), ("head", heads), ("deprel", relations)):
+        syntax: dict[str, Any] = {"chunk": chunks, "head": heads, "deprel": relations}
+        for name, rows in syntax.items():
             if rows is not None:
                 padded = zip(rows, chain(words, [[]] * len(rows)), strict=False)
                 self.layers[name] = [list(map(str, row)) or [None] * len(each) for row, each in padded]

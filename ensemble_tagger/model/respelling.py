@@ -114,14 +114,7 @@ class Respeller:
 def with_text(batch: Batch, text: str, ids: Ints | None = None) -> Batch:
     """The same tokens, with the lines of `text` as their types."""
     ids = batch.ids if ids is None else ids
-    if batch.labels is None:
-        return Batch(text, ids, batch.offsets, batch.allowed)
-    words = text.split("\n")
-    tokens = [
-        (words[new], batch.labels[old]) for new, old in zip(ids.tolist(), batch.ids.tolist(), strict=True)
-    ]
-    pairs = Batch.encode([tokens])
-    return Batch(pairs.types, pairs.ids, batch.offsets, batch.allowed)
+    return Batch(text, ids, batch.offsets, batch.allowed, batch.layers, batch.reads)
 
 
 def _directed(batch: Batch, undirected: list[int]) -> Ints:

@@ -85,7 +85,7 @@ def plan(asked: Sequence[Step], corpus: Corpus, tagger: Spec, columns: Sequence[
         if step.learns_from_corpus:
             _require(corpus, step)
             if step.reads is None and _lacks_tags(step, steps, asked) and (name := _parts_of_speech(corpus)):
-                steps += plan([TaggerStep(name, hidden=True)], corpus, tagger, columns)
+                steps.append(TaggerStep(name, list(columns), "tags", hidden=True, tagger=tagger))
         if step.reads is None:
             step.reads = [*_usual_inputs(step, steps), *columns] if step.learns_from_corpus else []
         step.reads = list(dict.fromkeys(_as_written(name, steps, corpus) for name in step.reads))

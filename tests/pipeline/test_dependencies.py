@@ -89,7 +89,7 @@ def test_a_run_takes_a_plain_tagger_for_the_tags(sample, tmp_path):
     config = tmp_path / "parse.yaml"
     config.write_text(f"task: parse\ndata: {{train: '{sample / 'trees.conllu'}', cv: 2}}\ntagger: hmm\n")
     run = et.run(config)
-    assert isinstance(run.model.pos_, et.HMMTagger)
+    assert isinstance(run.model.main_tagger, et.HMMTagger)
     assert run.to_dict()["uas"] > 0.5
     config.write_text(config.read_text().replace("hmm", "chunker"))
     with pytest.raises(et.ConfigError, match=r"line 3: .*task 'chunk'"):

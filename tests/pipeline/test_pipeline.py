@@ -91,13 +91,13 @@ def test_each_layer_is_scored(whole, rich):
 )
 def test_a_model_writes_the_column_that_it_learned(rich, layer, written):
     model = et.make_tagger("fast").fit(rich.choosing(layer))
-    assert changed_columns(model, GOLD.replace("Dogs", "books")) == written
+    assert changed_columns(model, GOLD.replace("Dogs", "dogs")) == written
     assert model.score(rich) == et.evaluate(model, rich)["accuracy"] > 0.95
 
 
 def test_a_layer_may_be_learned_alone(rich):
     model = et.Pipeline(["lemma"], tagger="fast").fit(rich)
-    assert changed_columns(model, GOLD.replace("Dogs", "books")) == {3: "book"}
+    assert changed_columns(model, GOLD.replace("Dogs", "dogs")) == {3: "dog"}
     alone = et.Pipeline("all").fit(et.Corpus(rich.words, layers={"lemma": rich.layers["lemma"]}))
     assert alone.predict([["Books"]]) == [["book"]]
 
@@ -106,7 +106,7 @@ def test_a_layer_may_be_learned_alone(rich):
     ("name", "columns"), [("other_tagset", {5}), ("tags_with_features", {4, 6}), ("fast", {4})]
 )
 def test_a_version_1_model_puts_only_upos_tags_in_upos(name, columns):
-    assert changed_columns(RELEASED / f"{name}.etm", GOLD.replace("Dogs", "books")).keys() == columns
+    assert changed_columns(RELEASED / f"{name}.etm", GOLD.replace("Dogs", "dogs")).keys() == columns
 
 
 def test_a_language_fills_upos_from_its_own_tags_but_never_replaces_it():
