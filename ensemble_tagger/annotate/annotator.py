@@ -80,7 +80,7 @@ class Annotator:
                 sentence.confidences, sentence.unknown = confidences[index], unknown[index]
 
     def displaced(self, sentences: Sequence[Sentence], format: str) -> list[str]:
-        """The layers that annotated sentences would lose in their own format, if it has one place for tags."""
+        """The layers that annotated sentences would lose in a format that has one place for tags."""
         if format in ("tsv", "columns"):  # which get more columns
             return []
         holds, first = FORMATS[format].holds, self.tagger.layer
