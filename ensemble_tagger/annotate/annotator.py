@@ -102,9 +102,7 @@ class Annotator:
             tag for each in sentences if each.tag_layer != TAG for tag in each.layers.get(TAG, ())
         )
         for sentence in sentences:
-            if (
-                TAG in sentence.layers and sentence.tag_layer != TAG
-            ):  # the file's own, not the model's
+            if TAG in sentence.layers and sentence.tag_layer != TAG:  # the file's own, not the model's
                 sentence.layers.setdefault(others, sentence.layers.pop(TAG))
             elif TAG in sentence.layers and proper not in sentence.layers and not self.has_column:
                 sentence.layers[proper], sentence.tag_layer = sentence.layers.pop(TAG), proper
