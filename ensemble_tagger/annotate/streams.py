@@ -3,7 +3,7 @@
 import os
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -149,7 +149,7 @@ class FileTagger:
                 raise refusal(path, f"its format is {reader.format}, not {self.to}")
             check_round_trip(reader, flaws, path, self.encoding)
         with rewritten(path, self.encoding) as stream:
-            replace(self, to=reader.format).write_stream(map(checked, batches), stream, name_of(path), inputs)
+            self.write_stream(map(checked, batches), stream, name_of(inputs[0]), inputs)
 
     def write(self, batches: Iterable[Tagged], output: FileOrStream, inputs: list[FileOrStream]) -> None:
         """Write what `read` gives for these inputs."""

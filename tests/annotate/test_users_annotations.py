@@ -27,6 +27,17 @@ def test_the_labels_of_whole_sentences_are_not_tags(tagged, heading):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("The\tO\ndog\tB-PER\n.\tO\n", "The\tO\tDET\ndog\tB-PER\tNOUN\n.\tO\tPUNCT\n"),
+        ("word,tag\nThe,O\ndog,B-PER\n", "word,tag,upos\nThe,O,DET\ndog,B-PER,NOUN\n"),
+    ],
+)
+def test_entity_labels_stay(tagged, text, expected):
+    assert tagged(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
         ("The/HAND dog sleeps .\n", "The/HAND dog/NOUN sleeps/VERB ./PUNCT\n"),
         ("The dog_PROPN sleeps .\n", "The_DET dog_PROPN sleeps_VERB ._PUNCT\n"),
         ("The\ndog\tHAND\nsleeps\n.\n", "The\tDET\ndog\tHAND\nsleeps\tVERB\n.\tPUNCT\n"),
@@ -46,3 +57,15 @@ def test_an_empty_column_beside_lemmas_gets_the_tags(tagged, keep_tags):
 def test_prose_with_slashes_stays_prose(tagged):
     text = "She uses TCP/IP and/or my_file at 5 km/h, see http://a.org/ABC now.\n"
     assert tagged(text, keep_tags=True) == tagged(text)
+
+
+def test_an_old_confidence_goes_with_the_old_tag(tagged):
+    line = "1\tThe\t_\t{}\t_\t_\t_\t_\t_\t{}SpaceAfter=No\n\n"
+    assert tagged(line.format("X", "Confidence=0.123|")) == line.format("DET", "")
+
+
+def test_entity_labels_in_running_text_are_not_replaced_in_place(sample_tagger, tmp_path):
+    (path := tmp_path / "in.txt").write_text(text := "The/O dog/B-PER sleeps/O\n")
+    with pytest.raises(et.DataError, match="cannot be changed in place"):
+        et.FileTagger(sample_tagger).tag(path, path, overwrite_input=True)
+    assert path.read_text() == text
