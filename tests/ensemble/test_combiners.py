@@ -153,7 +153,7 @@ def test_an_outside_backend_saves_once_it_has_a_name(tmp_path):
     with pytest.raises(et.ModelError, match="register_tagger"):
         tagger.save(tmp_path / "model.etm")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("ensemble_tagger.model.registry._registered", {})
+        patch.setattr("ensemble_tagger.model.names.TAGGERS._targets", {})
         et.register_tagger("parrot", Parrot)
         tagger.save(tmp_path / "model.etm")
         assert et.load(tmp_path / "model.etm").tag_text("b?")[0][1].tag == "C"

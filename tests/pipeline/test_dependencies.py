@@ -92,7 +92,7 @@ def test_a_run_takes_a_plain_tagger_for_the_tags(sample, tmp_path):
     assert isinstance(run.model.main_tagger, et.HMMTagger)
     assert run.to_dict()["uas"] > 0.5
     config.write_text(config.read_text().replace("hmm", "chunker"))
-    with pytest.raises(et.ConfigError, match=r"line 3: .*task 'chunk'"):
+    with pytest.raises(et.ConfigError, match=r"line 3: .*not for the task 'parse'"):
         et.run(config)
 
 
@@ -112,6 +112,7 @@ def test_the_least_treebank_trains():
 @pytest.mark.parametrize("name", ["head_weights", "relations", "relation_features", "relation_weights"])
 def test_damaged_state_never_reaches_a_kernel(name, parser):
     state = parser.get_state()
-    state["stages"]["gold"][name] = state["stages"]["gold"][name][:1]
+    stage = state["steps"][1]["stages"]["gold"]
+    stage[name] = stage[name][:1]
     with pytest.raises(ValueError, match=r"incomplete|wrong type or shape"):
         et.DependencyParser().restore(parser.inventory, state)
