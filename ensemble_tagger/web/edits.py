@@ -1,14 +1,16 @@
 """The edits that a person can make to a sentence."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import regex
 from pydantic import BaseModel, ConfigDict, Field
 
+from ensemble_tagger.corpus.layers import TAG
 from ensemble_tagger.corpus.spans import OUTSIDE
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.limits import MAX_REVIEW_SENTENCE_WORDS, MAX_TOKEN_CHARACTERS
-from ensemble_tagger.web.sentences import HEAD, TAG, Sentence, Word, moved, renumber_heads
+from ensemble_tagger.web.sentences import HEAD, Sentence, Word, moved, renumber_heads
 
 Value = Annotated[str, Field(min_length=1, max_length=MAX_TOKEN_CHARACTERS)]
 _Part = Annotated[str, Field(pattern=r"^\S+( \S+)*$", max_length=MAX_TOKEN_CHARACTERS)]
@@ -71,12 +73,16 @@ class SetSpan(_RunEdit):
             label.human = OUTSIDE if self.tag == OUTSIDE else f"{'I' if place else 'B'}-{self.tag}"
         for word in sentence.words[self.index + self.count :][:1]:
             rest = word.label(self.layer)
-            if rest.human and rest.human.startswith("I-"):  # what is left of an older span stays a span
-                rest.human = f"B-{rest.human[2:]}"
+            rest.human, rest.machine = _opening_label(rest.human), _opening_label(rest.machine)
         return [sentence]
 
     def describe(self, sentence: Sentence) -> str:
         return f"the span {self.tag} for {self.quoted(sentence)}"
+
+
+def _opening_label(label: str | None) -> str | None:
+    """What is left of an older span must not run on from the new one."""
+    return f"B-{label[2:]}" if label and label.startswith("I-") else label
 
 
 class Confirm(_Edit):
@@ -87,7 +93,8 @@ class Confirm(_Edit):
     layers: dict[str, list[Value | None]] = {}
 
     def apply(self, sentence: Sentence) -> list[Sentence]:
-        for layer, values in {**self.layers, TAG: self.tags}.items():
+        layers: dict[str, Sequence[str | None]] = {**self.layers, TAG: self.tags}
+        for layer, values in layers.items():
             if len(values) != len(sentence.words):
                 raise DataError(f"the sentence has {len(sentence.words)} words, but {len(values)} tags came")
             for word, value in zip(sentence.words, values, strict=True):
@@ -189,6 +196,7 @@ class MergeSentences(_Edit):
         renumber_heads(following.words, lambda head: head + len(sentence.words))
         sentence.words += moved(following.words, len(sentence.text))
         sentence.text += following.text
+        sentence.comments += [each for each in following.comments if not each.startswith(("sent_id", "new"))]
         return [sentence]
 
     def describe(self, sentence: Sentence) -> str:

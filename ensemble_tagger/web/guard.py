@@ -10,10 +10,12 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ensemble_tagger.limits import MAX_REQUEST_BYTES
+from ensemble_tagger.limits import MAX_REQUEST_BYTES, MAX_UPLOAD_BYTES
+
+FILES_PATH = "/api/files"
 
 _COOKIE = "ensemble-tagger-token"
-_TOO_LARGE = f"a request may hold at most {MAX_REQUEST_BYTES:,} bytes; send the text in parts"
+_TOO_LARGE = "a request may hold at most {:,} bytes; send the text in parts"
 _RESPONSE_HEADERS = [
     (b"content-security-policy", b"default-src 'self'; base-uri 'none'; frame-ancestors 'none'"),
     (b"cross-origin-resource-policy", b"same-origin"),
@@ -28,6 +30,10 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False
+
+
+def room_for(path: str) -> int:
+    return MAX_UPLOAD_BYTES if path == FILES_PATH else MAX_REQUEST_BYTES
 
 
 def refusal(status: int, message: str) -> Response:
@@ -47,14 +53,14 @@ class Guard:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        received = 0
+        received, room = 0, room_for(scope["path"])
 
         async def limited_receive() -> Message:  # a chunked body declares no length
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            if received > MAX_REQUEST_BYTES:
-                raise HTTPException(413, _TOO_LARGE)
+            if received > room:
+                raise HTTPException(413, _TOO_LARGE.format(room))
             return message
 
         async def marked_send(message: Message) -> None:
@@ -63,10 +69,10 @@ class Guard:
             await send(message)
 
         request = HTTPConnection(scope)
-        handler = self._check_headers(request.headers) or self._check_token(request) or self._app
+        handler = self._check_headers(request.headers, room) or self._check_token(request) or self._app
         await handler(scope, limited_receive, marked_send)
 
-    def _check_headers(self, headers: Headers) -> Response | None:
+    def _check_headers(self, headers: Headers, room: int) -> Response | None:
         host = headers.get("host", "")
         name, _, port = host.rpartition(":")
         if self._token is None and not is_loopback((name if port.isdecimal() else host).strip("[]")):
@@ -76,8 +82,8 @@ class Guard:
         if headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
             return refusal(403, "requests from other sites are refused")
         length = headers.get("content-length", "")
-        if length.isdecimal() and int(length) > MAX_REQUEST_BYTES:
-            return refusal(413, _TOO_LARGE)
+        if length.isdecimal() and int(length) > room:
+            return refusal(413, _TOO_LARGE.format(room))
         return None
 
     def _check_token(self, request: HTTPConnection) -> Response | None:

@@ -7,12 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ensemble_tagger.analysis.audit import audit
-from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.model.registry import make_tagger
 from ensemble_tagger.web.models import Model, ModelRecord, location, records
 from ensemble_tagger.web.project import open_project
-from ensemble_tagger.web.sentences import Sentence
 from ensemble_tagger.web.trial import Trial, kind_of
 from ensemble_tagger.web.workbench import Workbench
 
@@ -54,7 +52,7 @@ class Learner:
     def _retrain(self) -> str:
         bench, old = self._bench, self._bench.model
         with open_project(bench.path) as project:
-            corrected, ids = list(project.corrected()), project.ids("doubtful")
+            exporter, corrected, ids = bench.exporter(project), project.corrected(), project.ids("doubtful")
             unchecked = project.sentences(ids[:: len(ids) // _UNCHECKED_SAMPLE + 1])
             checked_words, earlier = project.progress().checked_words, records(project.settings())
         names = (bench.path.with_name(f"{bench.path.stem}-{number}.etm") for number in itertools.count(1))
@@ -69,7 +67,7 @@ class Learner:
             and (each.checked_words or 0) <= checked_words
             for each in earlier
         )
-        corpora = corpus, bench.corpus(corrected), bench.corpus(unchecked)
+        corpora = corpus, exporter.to_learn(corrected), exporter.to_learn(unchecked)
         trial = Trial(untrained, *corpora, destination, old.path if old else None, is_sequel)
         accuracy, is_safe = bench.trainer.call(trial.run)
         new = Model.open(destination)
@@ -79,15 +77,14 @@ class Learner:
                 file=file, digest=new.digest, checked_words=checked_words, accuracy=accuracy, recipe=recipe
             )
         )
-        measured = f" It gets {accuracy.share:.1%} of held-out words right." if accuracy else ""
         if old and not is_safe:
             advice = "" if "corpus" in bench.settings else ", or start the server with its --corpus"
             return (
                 f"saved {destination.name}, but {old.path.name} stays in use, as the new model may be worse. "
-                f"Check more whole sentences{advice}.{measured}"
+                f"Check more whole sentences{advice}."
             )
         bench.use(new)
-        return f"saved {destination.name}, which is now in use.{measured}"
+        return f"saved {destination.name}, which is now in use"
 
     def audit(self) -> None:
         with open_project(self._bench.path) as project:
@@ -98,8 +95,9 @@ class Learner:
     def _audit(self) -> str:
         bench = self._bench
         with open_project(bench.path) as project:
-            corrected: list[Sentence] = list(project.corrected())
-        corpus: Corpus = bench.corpus(corrected) + bench.base_corpus()
+            exporter, unread = bench.exporter(project), project.corrected()
+        corrected = list(unread)
+        corpus = exporter.to_learn(corrected) + bench.base_corpus()
         tagger = make_tagger("fast", language=bench.language)
         found = bench.trainer.call(
             functools.partial(audit, corpus, tagger, min(_AUDIT_FOLDS, max(len(corpus), 2)))

@@ -8,9 +8,11 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
+from ensemble_tagger.corpus.layers import TAG
 from ensemble_tagger.errors import ModelError
 from ensemble_tagger.model.model_file import load
 from ensemble_tagger.model.tagger import Tagger
+from ensemble_tagger.web.layers import Layers
 from ensemble_tagger.web.sentences import Sentence
 
 
@@ -27,7 +29,18 @@ class Model:
         with path.open("rb") as file:
             return cls(path, hashlib.file_digest(file, "sha256").hexdigest(), tagger)
 
-    def guess(self, sentences: Sequence[Sentence]) -> list[list[float]]:
+    @property
+    def layer(self) -> str:
+        return TAG
+
+    @property
+    def writes(self) -> list[str]:
+        return [TAG]
+
+    def values(self, layer: str) -> list[str]:
+        return []
+
+    def guess(self, sentences: Sequence[Sentence], layers: Layers) -> list[list[float]]:
         """Fill in what the model says, and give the confidences of its tags."""
         found = self.tagger.annotate([sentence.forms for sentence in sentences])
         for sentence, row in zip(sentences, zip(*found, strict=True), strict=True):

@@ -13,6 +13,8 @@ from ensemble_tagger.errors import EnsembleTaggerError
 from ensemble_tagger.web import schema
 from ensemble_tagger.web.sentences import Sentence, Word, fingerprint
 
+SQLITE_INTEGERS = 2**63
+
 View = Literal["doubtful", "checked", "all"]
 _VIEWS: dict[View, tuple[str, str, str]] = {  # the index that lists them, which sentences, and their order
     "doubtful": ("doubtful", "finished = 0", "priority DESC, id"),
@@ -20,6 +22,7 @@ _VIEWS: dict[View, tuple[str, str, str]] = {  # the index that lists them, which
     "all": ("in_order", "true", "text_id, id"),
 }
 _FIELDS = ("id", "text_id", "revision", "finished", "priority", "text")
+_ROWS_AT_ONCE = 2_000
 _WORDS = TypeAdapter(list[Word])
 
 
@@ -36,6 +39,10 @@ class Progress(BaseModel):
     checked_sentences: int
     words: int
     checked_words: int
+
+    def count(self, view: View) -> int:
+        unchecked = self.sentences - self.checked_sentences
+        return {"doubtful": unchecked, "checked": self.checked_sentences, "all": self.sentences}[view]
 
 
 class Text(Progress):
@@ -153,6 +160,9 @@ class Project:
     def before(self, id: int) -> Sentence | None:
         return next(self._select("id < ? ORDER BY id DESC LIMIT 1", id), None)
 
+    def everything(self, text_id: int | None = None) -> Iterator[Sentence]:
+        return self._select("coalesce(text_id = ?, true) ORDER BY id", text_id)
+
     def corrected(self) -> Iterator[Sentence]:
         """The sentences that hold anything from a person."""
         return self._select("""checked > 0 OR instr(words, '"human":') ORDER BY id""")
@@ -160,7 +170,7 @@ class Project:
     def swap(self, old_ids: Iterable[int], new: Iterable[Sentence]) -> None:
         self.database.executemany("DELETE FROM sentences WHERE id = ?", zip(old_ids))
         self.database.executemany(
-            "INSERT INTO sentences VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", map(_row, new)
+            "INSERT INTO sentences VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", map(_row, new)
         )
 
     def store_guesses(self, sentences: Iterable[Sentence]) -> None:
@@ -172,15 +182,22 @@ class Project:
         rows = zip(priorities, ids, strict=True)
         self.database.executemany("UPDATE sentences SET priority = ? WHERE id = ?", rows)
 
-    def written_since(self, stamp: int) -> Iterator[tuple[int, int, int | None, str | None]]:
-        """The stamp and id of each sentence written or deleted since, and any text's id and JSON words."""
+    def written_since(self, stamp: int) -> list[tuple[int, int, int | None, str | None]]:
+        """The next sentences to be written or deleted: stamp and id, and any text's id and JSON words."""
         query = "SELECT stamp, id, text_id, words FROM stamps LEFT JOIN sentences USING (id) WHERE stamp > ?"
-        return self.database.execute(f"{query} ORDER BY stamp", [stamp])
+        return self.database.execute(f"{query} ORDER BY stamp LIMIT {_ROWS_AT_ONCE}", [stamp]).fetchall()
 
-    def _select(self, clause: str, *parameters: int) -> Iterator[Sentence]:
-        query = f"SELECT {', '.join(_FIELDS)}, words FROM sentences WHERE {clause}"
-        for *values, words in self.database.execute(query, parameters):
-            yield Sentence(**dict(zip(_FIELDS, values, strict=True)), words=_WORDS.validate_json(words))
+    def _select(self, clause: str, *parameters: int | None) -> Iterator[Sentence]:
+        """The rows are parsed as they are asked for, which may be after the transaction and its lock."""
+        query = f"SELECT {', '.join(_FIELDS)}, words, comments FROM sentences WHERE {clause}"
+        return (
+            Sentence(
+                **dict(zip(_FIELDS, values, strict=True)),
+                words=_WORDS.validate_json(words),
+                comments=json.loads(comments),
+            )
+            for *values, words, comments in self.database.execute(query, parameters).fetchall()
+        )
 
 
 def _words_json(sentence: Sentence) -> str:
@@ -189,5 +206,10 @@ def _words_json(sentence: Sentence) -> str:
 
 def _row(each: Sentence) -> tuple[object, ...]:
     counts = len(each.words), sum(word.human is not None for word in each.words)
-    content = fingerprint(each.text), each.text, _words_json(each)
+    content = (
+        fingerprint(each.text),
+        each.text,
+        _words_json(each),
+        json.dumps(each.comments, ensure_ascii=False),
+    )
     return each.id, each.text_id, each.revision, each.finished, each.priority, *counts, *content

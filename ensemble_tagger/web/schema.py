@@ -10,7 +10,7 @@ APPLICATION_ID = int.from_bytes(b"ETag")
 
 _SENTENCE_COLUMNS = """(id INTEGER PRIMARY KEY, text_id INTEGER NOT NULL, revision INTEGER NOT NULL,
     finished INTEGER NOT NULL, priority REAL NOT NULL, size INTEGER NOT NULL, checked INTEGER NOT NULL,
-    fingerprint INTEGER NOT NULL, text TEXT NOT NULL, words TEXT NOT NULL)"""
+    fingerprint INTEGER NOT NULL, text TEXT NOT NULL, words TEXT NOT NULL, comments TEXT NOT NULL)"""
 
 
 def _counting(event: str, row: str, sign: str) -> str:
@@ -79,7 +79,7 @@ def _upgrade_sentences(database: sqlite3.Connection) -> None:
             )
         end, finished = id + len(text), revision if checked == size else 0
         row = id, text_id, revision, finished, priority, size, checked, fingerprint(text), text, words
-        database.execute("INSERT INTO sentences VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        database.execute("INSERT INTO sentences VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '[]')", row)
         database.execute("UPDATE texts SET end = ? WHERE id = ?", [end, text_id])
 
 

@@ -9,12 +9,9 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from ensemble_tagger.corpus.layers import TAG
 from ensemble_tagger.errors import DataError
-from ensemble_tagger.limits import MAX_REVIEW_SENTENCE_WORDS
 
-Span = tuple[str, int, int]
-
-TAG = "tag"  # the project's main layer, whatever its files and models call it
 HEAD = "head"
 NOTHING = "_"  # a checked value that says there is none, such as no features
 
@@ -59,6 +56,7 @@ class Sentence(BaseModel):
     priority: float = Field(default=0.0, description="How much a correction would help.")
     text: str = Field(description="As written, with the space that follows it.")
     words: list[Word]
+    comments: list[str] = Field(default=[], description="Those of the corpus that it came from.")
 
     @property
     def end(self) -> int:
@@ -88,7 +86,12 @@ class Sentence(BaseModel):
             words = moved(self.words[first:last], -start)
             renumber_heads(words, {old + 1: old + 1 - first for old in range(first, last)}.get)
             yield self.model_copy(
-                update={"id": self.id + start, "text": self.text[start:end], "words": words}
+                update={
+                    "id": self.id + start,
+                    "text": self.text[start:end],
+                    "words": words,
+                    "comments": [] if first else self.comments,
+                }
             )
 
 
@@ -113,19 +116,3 @@ def renumber_heads(words: Iterable[Word], new_number: Callable[[int], int | None
     for word in words:
         if label := word.layers.get(HEAD):
             label.human, label.machine = renumbered(label.human), renumbered(label.machine)
-
-
-def sentences_of(text: str, segmented: Iterable[Sequence[Span]]) -> list[Sentence]:
-    """Sentences that together hold all of the text. One too long for a page is broken up."""
-    whole = Sentence(id=0, text=text, words=[])
-    breaks = [0]
-    for spans in segmented:
-        for place, (form, start, end) in enumerate(spans):
-            index = len(whole.words)
-            whole.words.append(Word(text=form, start=start, end=end))
-            due = place == 0 or index - breaks[-1] >= MAX_REVIEW_SENTENCE_WORDS
-            if due and whole.can_break_before(index):
-                breaks.append(index)
-    if not whole.words:
-        raise DataError("the text has no words")
-    return list(whole.cut(breaks[1:]))

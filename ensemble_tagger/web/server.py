@@ -4,6 +4,7 @@ import gc
 import re
 import secrets
 import socket
+import threading
 
 import uvicorn
 
@@ -51,6 +52,7 @@ def serve(bench: Workbench, listener: socket.socket, token: str | None) -> None:
     gc.freeze()
     gc.set_threshold(20_000)
     print(f"http://{name}:{port}/{f'?token={token}' if token else ''}", flush=True)
+    threading.Thread(target=bench.index.update, daemon=True).start()  # ready for the first search
     try:
         uvicorn.Server(config).run([listener])
     finally:

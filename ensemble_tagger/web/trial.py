@@ -82,7 +82,9 @@ class Trial:
 def _accuracy(tagger: Tagger, gold: Corpus) -> Accuracy:
     scores = Evaluation(gold.words, gold.tags, tagger.predict(gold.words))
     low, high = scores.intervals[scores.main]
-    return Accuracy(share=scores.score, low=low, high=high, words=gold.token_count)
+    return Accuracy(
+        share=scores.score, low=low or 0, high=1 if high is None else high, words=gold.token_count
+    )
 
 
 def kind_of(tagger: Tagger) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """A model and a review project, and what the pages can do with the two."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from ensemble_tagger import limits
 from ensemble_tagger.analysis.review import priorities
 from ensemble_tagger.corpus.corpus import Corpus
+from ensemble_tagger.corpus.layers import TAG
 from ensemble_tagger.corpus.reading import read_corpus
 from ensemble_tagger.errors import DataError, unknown_name
 from ensemble_tagger.language.language import Language
@@ -18,12 +19,14 @@ from ensemble_tagger.language.segment.segmenter import Segmenter
 from ensemble_tagger.model.registry import make_tagger
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.web.edits import Confirm, Edit, MergeSentences, SetSpan, SetTag
-from ensemble_tagger.web.export import with_human_tags
+from ensemble_tagger.web.export import Exporter
 from ensemble_tagger.web.history import History, Step
 from ensemble_tagger.web.index import Index
+from ensemble_tagger.web.layers import Layers
 from ensemble_tagger.web.models import Model, ModelRecord, location, records, starting_model
 from ensemble_tagger.web.project import ConflictError, Project, open_project
 from ensemble_tagger.web.sentences import Sentence
+from ensemble_tagger.web.texts import Upload, sentences_of_corpus, sentences_of_text, tag_layer
 from ensemble_tagger.web.training import Trainer
 
 _GUESSED_AT_ONCE = 2_000  # sentences: an edit waits no longer than it takes to store so many
@@ -45,7 +48,7 @@ class Workbench:
     ) -> None:
         self.path = path
         self.trainer = Trainer()
-        self.index = Index()
+        self.index = Index(path)
         self._guessing = threading.Lock()  # new text must not slip in between two models
         given = {name: value for name, value in settings.items() if value}
         with open_project(path) as project:
@@ -78,8 +81,10 @@ class Workbench:
 
     def tags(self, project: Project) -> list[str]:
         """The project's own tags or else its language's, and the model's."""
-        own: Sequence[str] = project.settings().get("tags", [])
-        known = self.model.tagger.classes_ if self.model else []
+        settings = project.settings()
+        own: Sequence[str] = settings.get("tags", [])
+        is_models = self.model and Layers.of(settings).own(self.model.layer) == TAG
+        known = self.model.tagger.classes_ if self.model and (is_models or "model" not in settings) else []
         if not own and "language" in self.settings:
             tagsets = self._language.tagsets
             tagset = tagsets[tagsets.closest(known) if known else self._language.default_tagset]
@@ -92,27 +97,50 @@ class Workbench:
 
     # Changes.
 
-    def add_text(
-        self, name: str, sentences: Sequence[Sentence], author: str, duplicates: Duplicates
-    ) -> Added:
+    def add_text(self, upload: Upload, author: str, duplicates: Duplicates = "add") -> Added:
+        content = upload.read()
         with self._guessing:
-            model = self.model
-            if model:
-                ranks = priorities([each.forms for each in sentences], model.guess(sentences))
-                for sentence, priority in zip(sentences, ranks, strict=True):
-                    sentence.priority = priority
+            sentences, layers = self._prepare(content, upload.is_checked)
             with open_project(self.path, write=True) as project:
                 warning = _duplicate_warning(project, sentences)
                 if warning and duplicates == "refuse":
                     raise ConflictError(warning)
+                project.set(layers=layers.model_dump())
+                if self.model:
+                    self._record(project, self.model)
                 offered = self.tags(project)
-                brought = {word.human for each in sentences for word in each.words if word.human}
-                if new_tags := sorted(brought - set(offered)):
+                brought = {tag for each in sentences for word in each.words if (tag := word.shown)}
+                if layers.kinds[TAG] == "tags" and (new_tags := sorted(brought - set(offered))):
                     _change_tags(project, [*offered, *new_tags], (), ())
-                text_id = History(project, author).add_text(_free_name(project, name), sentences)
-                if model:
-                    self._record(project, model)
+                text_id = History(project, author).add_text(_free_name(project, upload.name), sentences)
         return Added(sentences=len(sentences), id=text_id, warning=warning)
+
+    def _prepare(self, content: str | Corpus, is_checked: bool) -> tuple[list[Sentence], Layers]:
+        """A new text's sentences, with the model's guesses, and the project's layers once it has them."""
+        with open_project(self.path) as project:
+            layers, offered = self._layers(project, self.model), self.tags(project)
+        if isinstance(content, str):
+            sentences = sentences_of_text(content, self.segmenter)
+        else:
+            tags = tag_layer(content, layers, offered)
+            if tags and layers.main == TAG and tags not in layers.kinds:
+                layers.main = tags
+            sentences = sentences_of_corpus(content, tags, is_checked)
+        if not sentences:
+            raise DataError("the text has no words")
+        if self.model:
+            ranks = priorities([each.forms for each in sentences], self.model.guess(sentences, layers))
+            for sentence, priority in zip(sentences, ranks, strict=True):
+                sentence.priority = priority
+        layers.note(sentences)
+        return sentences, layers
+
+    def _layers(self, project: Project, model: Model | None) -> Layers:
+        layers = Layers.of(project.settings())
+        has_tags = project.progress().checked_words or any(text.removed for text in project.texts())
+        if model:
+            layers.adopt(model.layer, bool(has_tags))
+        return layers
 
     def change_text(self, text_id: int, name: str | None, removed: bool | None, author: str) -> None:
         with open_project(self.path, write=True) as project:
@@ -129,7 +157,7 @@ class Workbench:
         old: dict[int, Sentence] = {}
         new: dict[int, Sentence] = {}
         with open_project(self.path, write=True) as project:
-            offered = self.tags(project)
+            offered, layers = self.tags(project), Layers.of(project.settings())
             for id, revision, edit in edits:
                 sentence = old.get(id) or project.sentence(id)
                 if sentence is None or sentence.revision != revision:
@@ -143,10 +171,11 @@ class Workbench:
                 results = edit.apply(*(new.get(each.id) or each.model_copy(deep=True) for each in inputs))
                 new |= {each.id: each for each in results}
                 if isinstance(edit, SetTag | SetSpan | Confirm):
-                    _check_tags(sentence, results[0], offered)
+                    _check_values(sentence, results[0], offered, layers)
                 elif self.model:
-                    self.model.guess(results)
-            description = edit.describe(sentence) + (f" and {len(edits) - 1:,} more" if edits[1:] else "")
+                    self.model.guess(results, layers)
+            description = edits[0][2].describe(old[edits[0][0]])
+            description += f" and {len(edits) - 1:,} more" if edits[1:] else ""
             History(project, author).replace(list(old.values()), list(new.values()), description)
         return list(new.values())
 
@@ -156,7 +185,7 @@ class Workbench:
             description, restored = history.upcoming(step), history.take(step)
             if self.model and restored:  # it may be newer than the change
                 unchecked = [sentence for sentence in restored if not sentence.checked]
-                self.model.guess(unchecked)
+                self.model.guess(unchecked, Layers.of(project.settings()))
                 project.store_guesses(unchecked)
         if restored is None:
             raise ConflictError(
@@ -178,9 +207,8 @@ class Workbench:
         corpus.origins = None  # they hold each file's lines, which the trainer's process has no use for
         return corpus
 
-    def corpus(self, sentences: Iterable[Sentence]) -> Corpus:
-        segmenter = self.segmenter
-        return Corpus.from_sentences(with_human_tags(sentence, segmenter) for sentence in sentences)
+    def exporter(self, project: Project) -> Exporter:
+        return Exporter(Layers.of(project.settings()), self.segmenter)
 
     def remember(self, record: ModelRecord) -> None:
         with open_project(self.path, write=True) as project:
@@ -203,17 +231,21 @@ class Workbench:
             with open_project(self.path, write=True) as project:
                 if self.model is not model:
                     project.set(tags=self.tags(project))
-                ids = project.ids("doubtful")
+                ids, layers = project.ids("doubtful"), self._layers(project, model)
+                project.set(layers=layers.model_dump())
             self.model = model
             guessed, forms, confidences = [], [], []
             for start in range(0, len(ids), _GUESSED_AT_ONCE):
                 with open_project(self.path) as project:
                     sentences = project.sentences(ids[start : start + _GUESSED_AT_ONCE])
-                confidences += model.guess(sentences)
+                confidences += model.guess(sentences, layers)
                 guessed += [each.id for each in sentences]
                 forms += [each.forms for each in sentences]
                 with open_project(self.path, write=True) as project:
                     project.store_guesses(sentences)
+                    if not start:
+                        layers.note(sentences)
+                        project.set(layers=layers.model_dump())
             ranks = priorities(forms, confidences)
             with open_project(self.path, write=True) as project:
                 project.store_priorities(guessed, ranks)
@@ -246,10 +278,23 @@ def _duplicate_warning(project: Project, sentences: Sequence[Sentence]) -> str |
     return f"{share} in the project already, as “{name}”"
 
 
-def _check_tags(old: Sentence, new: Sentence, offered: Sequence[str]) -> None:
-    seen = {tag for word in old.words for tag in (word.human, word.machine)}
-    for tag in {word.human for word in new.words} - seen - {None, *offered}:
-        raise DataError(unknown_name("tag", tag, offered))
+def _check_values(old: Sentence, new: Sentence, offered: Sequence[str], layers: Layers) -> None:
+    for name in {name for word in new.words for name in word.layers} - layers.kinds.keys():
+        raise DataError(unknown_name("layer", name, layers.kinds))
+    seen = {
+        value for word in old.words for each in word.labels().values() for value in (each.human, each.machine)
+    }
+    for word in new.words:
+        for name, label in word.labels().items():
+            value = label.human
+            if value is None or value in seen:
+                continue
+            if name == TAG and layers.kinds[TAG] == "tags" and value not in offered:
+                raise DataError(unknown_name("tag", value, offered))
+            if value != " ".join(value.split()):
+                raise DataError(
+                    f"{value[:50]!r} has a tab, a line end or spaces that no corpus file could hold"
+                )
 
 
 def _change_tags(project: Project, present: Sequence[str], add: Sequence[str], remove: Sequence[str]) -> None:

@@ -65,6 +65,9 @@ class Page:
     def reload(self):
         self._send("browsingContext.reload", wait="complete")
 
+    def go_back(self):
+        self._send("browsingContext.traverseHistory", delta=-1)
+
     def bring_to_front(self):
         self._send("browsingContext.activate")
 

@@ -55,6 +55,17 @@ class Tab:
         self.page.mouse.click(*self.middle(selector, text), **options)
         self.settle()
 
+    def click_with_shift(self, selector, text):
+        self.page.keyboard.down("Shift")
+        self.click(selector, text)
+        self.page.keyboard.up("Shift")
+
+    def left_edges(self, selector):
+        edges = (
+            "(each) => [...document.querySelectorAll(each)].map((node) => node.getBoundingClientRect().left)"
+        )
+        return self.js(edges, selector)
+
     def fill(self, selector, text):
         """As pasting does."""
         self.js("([selector, text]) => { document.querySelector(selector).value = text; }", [selector, text])
@@ -87,6 +98,11 @@ class Tab:
     @property
     def human_tags(self):
         return self.texts("#words .tag.human")
+
+    @property
+    def word(self):
+        """The selected words."""
+        return " ".join(self.texts(".word[aria-selected=true] .form"))
 
     @property
     def message(self):

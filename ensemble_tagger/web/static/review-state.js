@@ -1,119 +1,170 @@
-// What the Review page knows, and the commands that change it. The server holds the truth.
+// What the Review page knows, and how it moves about in it. The server holds the truth.
 
-import { api, isDoubtful, say } from "./common.js";
+import { api, isDoubtful, request } from "./common.js";
 import { author } from "./review-author.js";
 
-const PAGE = 50;
+export const PAGE = 50;
+export const TAG = "tag";
 
-export const state = { project: null, view: "doubtful", place: 0, offset: 0, queue: [], current: null, cursor: 0 };
+export const state = {
+  project: null,
+  texts: [],
+  // The list: which sentences, and the page of them that holds `place`.
+  view: "doubtful",
+  pattern: "",
+  anyCase: false,
+  text: null,
+  place: 0,
+  total: 0,
+  queue: [],
+  isReordered: false, // by a new model, since the current sentence came up
+  // The sentence: `width` words are selected from `cursor` on, or null for the word or span there.
+  current: null,
+  cursor: 0,
+  width: null,
+  layer: TAG,
+  values: [],
+  hidden: new Set(["misc", "deps"]),
+  // The concordance, while it is open.
+  table: null,
+};
+
+export const clamp = (value, size) => Math.max(0, Math.min(value, size - 1));
+export const pageStart = (place) => place - (place % PAGE);
+export const query = (fields) => new URLSearchParams(Object.entries(fields).filter(([, value]) => value !== null));
 
 export const words = () => state.current?.sentence.words ?? [];
-export const shownTag = (word) => word.human ?? word.machine;
-export const needsLook = (word) => !word.human && (!word.machine || isDoubtful(word.confidence));
+export const kind = (layer = state.layer) => state.project.layers.kinds[layer];
+export const layerName = (layer) => (layer === TAG ? state.project.layers.main : layer);
+export const label = (word, layer = state.layer) => (layer === TAG ? word : (word.layers[layer] ?? {}));
+export const shown = (word, layer) => label(word, layer).human ?? label(word, layer).machine ?? null;
+export const continuesSpan = (word, layer) => /^[IE]-/.test(shown(word, layer));
 
-const clamp = (value, size) => Math.max(0, Math.min(value, size - 1));
-
-function show(current) {
-  const isAnother = current?.sentence.id !== state.current?.sentence.id;
-  state.current = current;
-  state.cursor = clamp(isAnother ? words().findIndex(needsLook) : state.cursor, words().length);
-  history.replaceState(null, "", current ? `#${current.sentence.id}` : location.pathname);
+export function needsLook(word, layer = state.layer) {
+  const { human, machine, confidence } = label(word, layer);
+  return !human && (!machine || isDoubtful(confidence ?? (layer === TAG ? 0 : 1)));
 }
 
-export async function loadQueue() {
+// Features come last, as they take several lines.
+export const allLayers = () => Object.keys(state.project.layers.kinds).sort((a, b) => (kind(a) === "features") - (kind(b) === "features"));
+
+// A layer that neither the model nor this sentence has would be a row of question marks.
+export const shownLayers = () =>
+  allLayers().filter((layer) => {
+    const isFilled = state.project.guessed_layers.includes(layer) || words().some((word) => shown(word, layer));
+    return layer === TAG || layer === state.layer || (isFilled && !state.hidden.has(layer));
+  });
+
+export function width() {
+  let end = state.cursor + 1;
+  while (kind() === "spans" && end < words().length && continuesSpan(words()[end])) end++;
+  return Math.min(state.width ?? end - state.cursor, words().length - state.cursor);
+}
+
+export function setCursor(index) {
+  state.cursor = clamp(index, words().length);
+  state.width = null;
+}
+
+export const widen = (step) => (state.width = Math.max(1, width() + step));
+
+export function nextDoubtful() {
+  const places = words().flatMap((word, index) => (needsLook(word) ? [index] : []));
+  setCursor(places.find((index) => index > state.cursor) ?? places[0] ?? state.cursor);
+}
+
+export async function loadValues() {
+  state.values = state.layer === TAG && kind() === "tags" ? [] : await api(`choices?${query({ layer: state.layer })}`);
+}
+
+export async function setLayer(layer) {
+  Object.assign(state, { layer, width: null });
+  state.hidden.delete(layer);
+  await loadValues();
+}
+
+export function moveLayer(step) {
+  const layers = state.table ? allLayers() : shownLayers();
+  return setLayer(layers[clamp(layers.indexOf(state.layer) + step, layers.length)]);
+}
+
+export async function loadProject() {
+  const earlier = state.project;
   state.project = await api(`project?author=${author}`);
-  const { sentences, checked_sentences: checked } = state.project.progress;
-  state.place = clamp(state.place, { doubtful: sentences - checked, checked, all: sentences }[state.view]);
-  state.offset = state.place - (state.place % PAGE);
-  state.queue = await api(`sentences?view=${state.view}&offset=${state.offset}&limit=${PAGE}`);
+  if (!earlier?.progress.sentences || earlier.model_digest === state.project.model_digest) return;
+  if (state.view === "doubtful") Object.assign(state, { place: 0, isReordered: true });
+  await loadValues();
+}
+
+export async function loadTexts() {
+  state.texts = await api("texts");
+  if (!state.texts.some(({ id, removed }) => id === state.text && !removed)) state.text = null;
+}
+
+export const search = () => ({ pattern: state.pattern, ignore_case: state.anyCase });
+
+export async function loadQueue() {
+  const which = state.view === "found" ? search() : { view: state.view };
+  const response = await request(`sentences?${query({ ...which, text: state.text, offset: pageStart(state.place), limit: PAGE })}`);
+  state.queue = await response.json();
+  state.total = Number(response.headers.get("X-Total-Count"));
+  const offset = pageStart(state.place);
+  state.place = clamp(state.place, state.total);
+  if (pageStart(state.place) !== offset) await loadQueue();
 }
 
 const placeInQueue = () => state.queue.findIndex(({ id }) => id === state.current?.sentence.id);
 
+async function load(id) {
+  const current = await api(`sentences/${id}`).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
+  if (!current) return null;
+  const found = state.view === "found" && (await api(`occurrences?${query({ ...search(), sentence: id })}`));
+  return { ...current, matches: found ? found.occurrences : [] };
+}
+
+function show(current) {
+  const isAnother = current?.sentence.id !== state.current?.sentence.id;
+  state.current = current;
+  setCursor(isAnother ? (current?.matches[0]?.start ?? words().findIndex((word) => needsLook(word))) : state.cursor);
+}
+
 export async function goTo(place) {
-  state.place = place;
+  Object.assign(state, { place: Math.max(place, 0), isReordered: false });
   await loadQueue();
-  const listed = state.queue[state.place - state.offset];
-  show(listed ? await api(`sentences/${listed.id}`) : null);
+  const listed = state.queue[state.place % PAGE];
+  show(listed ? await load(listed.id) : null);
 }
 
 // Reads everything again, and stays on the sentence if it still exists.
 export async function refresh(id = state.current?.sentence.id) {
-  const gone = (error) => (error.status === 404 ? null : Promise.reject(error));
-  const current = id === undefined ? null : await api(`sentences/${id}`).catch(gone);
+  const [current] = await Promise.all([id === undefined ? null : load(id), loadProject().then(loadQueue)]);
   if (!current) return goTo(state.place);
   show(current);
-  await loadQueue();
-  if (placeInQueue() >= 0) state.place = state.offset + placeInQueue();
+  if (placeInQueue() >= 0 && !state.isReordered) state.place = pageStart(state.place) + placeInQueue();
 }
 
-// A sentence that has just left the list has already made way for the next.
-export const moveSentence = (step) => goTo(state.place + (step > 0 && placeInQueue() < 0 ? 0 : step));
-
-export function moveCursor(step) {
-  state.cursor = clamp(state.cursor + step, words().length);
+export async function open(id) {
+  state.isReordered = false;
+  await refresh(id);
 }
 
-export function nextDoubtful() {
-  const places = words().flatMap((word, index) => (needsLook(word) ? [index] : []));
-  state.cursor = places.find((index) => index > state.cursor) ?? places[0] ?? state.cursor;
+export function moveSentence(step) {
+  if (state.isReordered) return goTo(placeInQueue() === 0 ? step : 0);
+  // A sentence that has just left the list has already made way for the next.
+  return goTo(state.place + (step > 0 && placeInQueue() < 0 ? 0 : step));
 }
 
-async function edit(change) {
-  if (!state.current) return;
-  const { id, revision, finished } = state.current.sentence;
+export const turnPage = (step) => goTo(pageStart(state.place) + step * PAGE);
+
+// A list that cannot be had, as for a faulty pattern, leaves the page as it was.
+export async function list(changes) {
+  const earlier = { ...state };
+  Object.assign(state, { table: null, current: null }, changes);
+  if (state.view !== "found") state.pattern = "";
   try {
-    await api(`sentences/${id}`, { revision, author, edit: change });
+    await goTo(0);
   } catch (error) {
-    if (error.status === 409) await refresh();
+    Object.assign(state, earlier);
     throw error;
   }
-  await refresh();
-  if (finished && !state.current.sentence.finished) say("this sentence is no longer checked: tag or confirm it to export it");
-}
-
-const editWord = (action, details) => edit({ action, index: state.cursor, ...details });
-
-export const clearTag = () => editWord("tag", { tag: null });
-export const splitWord = (parts) => editWord("split_word", { parts });
-export const mergeWords = () => editWord("merge_words");
-export const splitSentence = () => editWord("split_sentence");
-export const mergeSentences = () => edit({ action: "merge_sentences" });
-
-export async function setTag(tag) {
-  await editWord("tag", { tag });
-  moveCursor(1);
-}
-
-export async function confirm() {
-  const tags = words().map(shownTag);
-  if (tags.includes(null)) {
-    state.cursor = tags.indexOf(null);
-    throw new Error("every word needs a tag first");
-  }
-  if (words().some((word) => !word.human)) await edit({ action: "confirm", tags });
-  await moveSentence(1);
-}
-
-async function takeStep(step, opposite, done) {
-  const restored = await api(step, { author });
-  await refresh(restored[0]?.id);
-  say(`${done} ${state.project[opposite]}`);
-}
-
-export const undo = () => takeStep("undo", "redo", "undid");
-export const redo = () => takeStep("redo", "undo", "redid");
-
-export async function startJob(path, details = {}) {
-  await api(path, details);
-  await loadQueue();
-}
-
-export async function addText(blob) {
-  await api(`texts?author=${author}`, blob);
-  await goTo(0);
-}
-
-export async function changeTagset(change) {
-  state.project = await api("tags", change);
 }
