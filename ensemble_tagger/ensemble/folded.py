@@ -1,5 +1,6 @@
 """Taggers for sentences that are typed without their case, their diacritics, or both."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple, Self
 
@@ -47,8 +48,8 @@ class FoldedTaggers(NamedTuple):
         fitted = Parallel(tagger.n_jobs, prefer="threads")(jobs.values()) if jobs else []
         return cls(odds, dict(zip(jobs, fitted, strict=True))) if jobs else None
 
-    def correct(self, rows: Floats, batch: Batch, language: Language) -> None:
-        """Overwrite the probabilities of the sentences that look folded."""
+    def opinions(self, batch: Batch, language: Language) -> Iterator[tuple[Flags, Floats]]:
+        """For each folding, the tokens of the sentences that look so folded, and their probabilities."""
         foldings = self.odds.foldings(batch, language)
         if not np.count_nonzero(foldings):
             return
@@ -57,7 +58,7 @@ class FoldedTaggers(NamedTuple):
                 tokens = batch.per_token(keep)
                 part = _fold(batch.subset(keep), language, _FOLDINGS[name], foldings[keep] & NO_CASE > 0)
                 part.allowed = None if batch.allowed is None else batch.allowed[tokens]
-                rows[tokens] = tagger.scored(part)
+                yield tokens, tagger.scored(part)
 
     def get_state(self) -> State:
         return {"odds": self.odds.get_state(), "taggers": self.taggers}

@@ -10,7 +10,8 @@ import numpy as np
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.decode.blend import SMOOTHING, blend
 from ensemble_tagger.engine.features.lexicon import Lexicon
-from ensemble_tagger.engine.jit import Floats, Ints
+from ensemble_tagger.engine.features.shortlist import LARGE_TAGSET, Shortlist, shortlist
+from ensemble_tagger.engine.jit import Flags, Floats, Ints
 from ensemble_tagger.engine.lanes import blank_scores
 from ensemble_tagger.engine.state import State, read_floats
 from ensemble_tagger.ensemble.base import Ensemble
@@ -25,7 +26,8 @@ from ensemble_tagger.model.training import TrainingSet
 _GROUPS = 3  # unknown words, rare ones, and the rest
 _GROUP_OF_FREQUENCY = np.array([0, 1, 1, 1, 2], np.int32)
 _SHRINKAGE = 5.0
-_AFFORDABLE_LOSS = 0.005  # of the held-out log loss, for all the members that are silenced
+_AFFORDABLE_LOSS = 0.02  # of the held-out log loss, for all the members that are silenced
+_LEAST_ODDS = 3e-3  # against the leading member's likeliest tag, for the other members to consider a tag
 # The weights of p and log p are a sum of these rows, neither taken a negative number of times. Any such
 # sum keeps the order of a member's tags. The second row lets the stack tone down middling confidence.
 _CURVES = np.array([[1.0, 0.0], [-1.9, 1.0]])
@@ -65,30 +67,58 @@ class StackingTagger(Ensemble):
     def combine(self, held_out: HeldOut) -> None:
         opinions = [opinion.probabilities for opinion in held_out.opinions.values()]
         groups = _groups(held_out.frequency)
-        self.estimator_ = None
+        self.estimator_, self.shortlists_, tags = None, False, len(self.inventory.classes)
         if self.estimator is not None and len(np.unique(held_out.gold)) > 1:
             self.estimator_ = clone(self.estimator).fit(self._table(opinions, groups), held_out.gold)
+        elif tags > LARGE_TAGSET and self._share_shortlists():
+            tokens = np.arange(len(groups), dtype=np.int32)
+            listed, places = Shortlist.of(np.mean(opinions, axis=0), tokens).including(held_out.gold)
+            self._use(_fit_weights(list(map(listed.narrow, opinions)), groups, places, listed.scores(0.0)))
+            self.shortlists_ = True
         else:
-            self._use(_fit_weights(opinions, groups, held_out.gold, len(self.inventory.classes)))
+            self._use(_fit_weights(opinions, groups, held_out.gold, blank_scores(tags)))
+
+    def _share_shortlists(self) -> bool:
+        lexicons = [member.shortlisting_lexicon() for member in self.members_.values()]
+        return all(lexicon and lexicon.key == self.lexicon_.key for lexicon in lexicons)
 
     def _use(self, weights: Floats) -> None:
         self.weights_ = weights
         # A member with no weight cannot change the result, so it is not run.
         heard = [bool(row.any()) or not weights.any() for row in weights]
-        self._heard = list(compress(self.members_.values(), heard))
+        self._heard = dict(compress(self.members_.items(), heard))
         self._heard_weights = weights[heard]
+        self._leader = list(self._heard)[self._heard_weights[:, :, 1].sum(axis=1).argmax()]
         self._blank = blank_scores(len(self.inventory.classes))
+
+    def decode(self, batch: Batch) -> Ints:
+        if not self.shortlists_:
+            return super().decode(batch)
+        listed, blended = self._shortlisted(batch)
+        tags = listed.likeliest(blended)
+        for tokens, rows in self._folded(batch):
+            tags[tokens] = rows.argmax(axis=1)
+        return tags
 
     def probabilities(self, batch: Batch) -> Floats:
         rows = self._stacked(batch)
-        if self.folded_:
-            self.folded_.correct(rows, batch, self.inventory.language)
+        for tokens, folded_rows in self._folded(batch):
+            rows[tokens] = folded_rows
         return rows
 
+    def _folded(self, batch: Batch) -> list[tuple[Flags, Floats]]:
+        folded, language = self.folded_, self.inventory.language
+        return (
+            batch.derived((self, "folded"), lambda: list(folded.opinions(batch, language))) if folded else []
+        )
+
     def _stacked(self, batch: Batch) -> Floats:
-        groups = _groups(self.lexicon_.evidence(batch).frequency)[batch.ids]
+        if self.shortlists_:
+            listed, blended = self._shortlisted(batch)
+            return listed.widen(blended)
+        groups = self._groups(batch)
         if self.estimator_ is None:
-            heard = np.concatenate([member.scored(batch) for member in self._heard])
+            heard = np.concatenate([member.scored(batch) for member in self._heard.values()])
             return blend(heard, groups, self._heard_weights, self._blank)
         opinions = [member.scored(batch) for member in self.members_.values()]
         rows = np.zeros((len(batch), self.width), np.float32)
@@ -97,6 +127,27 @@ class StackingTagger(Ensemble):
         elif len(batch):
             rows[np.arange(len(batch)), self.estimator_.predict(self._table(opinions, groups))] = 1
         return rows
+
+    def _shortlisted(self, batch: Batch) -> tuple[Shortlist, Floats]:
+        """With a large tagset, the most trusted member picks a few of each word's tags for all to weigh."""
+
+        def compute() -> tuple[Shortlist, Floats]:
+            plausible = shortlist(batch, self.lexicon_)
+            listed, first = plausible.shortened(
+                self._heard[self._leader].listed_probabilities(batch, plausible), _LEAST_ODDS
+            )
+            opinions = [
+                first if name == self._leader else member.listed_probabilities(batch, listed)
+                for name, member in self._heard.items()
+            ]
+            return listed, blend(
+                np.concatenate(opinions), self._groups(batch), self._heard_weights, listed.scores(0.0)
+            )
+
+        return batch.derived((self, "shortlisted"), compute)
+
+    def _groups(self, batch: Batch) -> Ints:
+        return _groups(self.lexicon_.evidence(batch).frequency)[batch.ids]
 
     def _table(self, opinions: Sequence[Floats], groups: Ints) -> Any:
         return np.hstack(
@@ -113,6 +164,7 @@ class StackingTagger(Ensemble):
             "lexicon": self.lexicon_.get_state(),
             "weights": self.weights_,
             "folded": self.folded_ and self.folded_.get_state(),
+            "shortlists": self.shortlists_,
         }
 
     def set_state(self, state: State) -> None:
@@ -123,13 +175,16 @@ class StackingTagger(Ensemble):
             state["lexicon"], len(self.inventory.classes), self.inventory.language
         )
         self._use(read_floats(state, "weights", (len(self.members_), _GROUPS, 2)))
+        self.shortlists_ = bool(state.get("shortlists"))
+        if self.shortlists_ and not self._share_shortlists():
+            raise ValueError("its members cannot share shortlists")
 
 
 def _groups(frequency: Ints) -> Ints:
     return _GROUP_OF_FREQUENCY.take(frequency, mode="clip")
 
 
-def _fit_weights(opinions: Sequence[Floats], groups: Ints, gold: Ints, tags: int) -> Floats:
+def _fit_weights(opinions: Sequence[Floats], groups: Ints, gold: Ints, blank: Floats) -> Floats:
     """Maximum likelihood, with a penalty on the distance from a soft vote.
 
     Then the faintest members are silenced, each unless the fit is measurably worse without it.
@@ -138,7 +193,7 @@ def _fit_weights(opinions: Sequence[Floats], groups: Ints, gold: Ints, tags: int
 
     soft_vote = np.tile(_SOFT_VOTE, (len(opinions), _GROUPS, 1)) / len(opinions)
     inputs = [(rows, np.log(rows + np.float32(SMOOTHING))) for rows in opinions]
-    tokens, joined, blank = np.arange(len(gold)), np.concatenate(opinions), blank_scores(tags)
+    tokens, joined = np.arange(len(gold)), np.concatenate(opinions)
 
     def weights(flat: Any) -> Floats:
         return np.asarray(flat.reshape(soft_vote.shape) @ _CURVES, np.float32)

@@ -8,15 +8,21 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate, chain
 from typing import TypeVar
 
+import numpy as np
+
 from ensemble_tagger.engine.batch import Sentences
 
 Result = TypeVar("Result")
 
 # A large batch meets each word type fewer times, but its scores must never fill memory.
 _BATCH_TOKENS = 16_000
-_BATCH_CELLS = 1_000_000
+_BATCH_CELLS = 4_000_000
 _SMALLEST_SHARE = 1_000  # fewer tokens are not worth a thread
 _MOST_THREADS = 8  # past this, threads only wait for the GIL
+
+# glibc hands freed memory back to the system unless it has seen a block this large freed. Each batch would
+# then fetch its pages anew, which takes a fifth of the time of tagging it.
+np.empty(30_000_000, np.uint8)
 
 
 def batch_slices(sentences: Sentences, width: int, threads: int = 1) -> list[slice]:

@@ -14,6 +14,8 @@ from ensemble_tagger.corpus.corpus import Corpus, Rows
 from ensemble_tagger.corpus.layers import TAG
 from ensemble_tagger.corpus.spans import scheme_of
 from ensemble_tagger.engine.batch import Batch, Sentences, Token
+from ensemble_tagger.engine.features.lexicon import Lexicon
+from ensemble_tagger.engine.features.shortlist import Shortlist, shortlist
 from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.lanes import padded_width
 from ensemble_tagger.engine.layer import Layer
@@ -99,6 +101,20 @@ class Tagger(Configurable):
         """The layers that must come with the words, for it or its parts."""
         parts = (part for _, part in self._parts() if isinstance(part, Tagger))
         return [name for part in parts for name in part.input_layers()]
+
+    # What a backend may add, so that a large tagset does not slow a stack.
+
+    def shortlisting_lexicon(self) -> Lexicon | None:
+        """The lexicon whose plausible tags for a word are all that this tagger gives it, if there is one."""
+        return None
+
+    def listed_probabilities(self, batch: Batch, listed: Shortlist) -> Floats:
+        """`scored`, for only the tags on that lexicon's shortlist."""
+        return listed.narrow(self.scored(batch))
+
+    def shortlist(self, batch: Batch) -> Shortlist | None:
+        lexicon = self.shortlisting_lexicon()
+        return lexicon and shortlist(batch, lexicon)
 
     # Training.
 

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ensemble_tagger.engine.decode import chain, markov
-from ensemble_tagger.engine.lanes import blank_scores, padded, padded_width
+from ensemble_tagger.engine.features.shortlist import Shortlist
+from ensemble_tagger.engine.lanes import IMPOSSIBLE, blank_scores, padded, padded_width
 
 cases = given(
     seed=st.integers(0, 2**32),
@@ -50,6 +51,30 @@ def test_first_order_models(seed, tags, lengths, option):
 
 
 @cases
+def test_first_order_models_on_shortlists(seed, tags, lengths, option):
+    """They answer as the whole tagset does when every unlisted tag is impossible."""
+    random, tags = np.random.default_rng(seed), tags * 4
+    offsets = np.cumsum([0, *lengths], dtype=np.int32)
+    tokens = np.arange(offsets[-1], dtype=np.int32)
+    lexical = padded(random.dirichlet(np.full(tags, 0.1), len(tokens)))
+    listed, factors = (
+        Shortlist.of(lexical, tokens),
+        chain.transition_factors(padded(random.normal(0, 2, (tags, tags)))),
+    )
+    scores = padded(random.normal(0, 2, (len(tokens), tags)))
+    narrow, wide = listed.narrow(scores) + listed.scores(0.0), np.full_like(scores, IMPOSSIBLE)
+    wide[tokens[:, None], listed.columns] = scores[tokens[:, None], listed.columns]
+
+    def decoded(decode, rows, columns):
+        local = chain.softmax(rows.copy()) if option else chain.GLOBAL
+        return decode(rows.copy(), offsets, factors, local, 0.0, columns)
+
+    assert (decoded(chain.best_path, narrow, listed.columns) == decoded(chain.best_path, wide, None)).all()
+    expected = listed.narrow(decoded(chain.marginals, wide, None))
+    np.testing.assert_allclose(decoded(chain.marginals, narrow, listed.columns), expected, atol=1e-5)
+
+
+@cases
 def test_trigram_models(seed, tags, lengths, option):
     random = np.random.default_rng(seed)
     offsets = np.cumsum([0, *lengths], dtype=np.int32)
@@ -71,6 +96,11 @@ def test_trigram_models(seed, tags, lengths, option):
         ]
         return np.prod([*moves, *(lexical[ids[start + at], tag] / prior[tag] for at, tag in enumerate(path))])
 
-    lattice = ids, offsets, *markov.candidates(padded(lexical), prior, 0.0), context, table, 0.0
-    marginals = markov.marginals(padded_width(tags), *lattice)
+    lattice = (
+        offsets,
+        markov.Candidates.of(padded(lexical), ids, prior, 0.0),
+        markov.Trigrams(context, table),
+        0.0,
+    )
+    marginals = markov.marginals(*lattice, padded_width(tags))
     assert_like_brute_force(weight_of, offsets, tags, markov.best_path(*lattice), marginals)

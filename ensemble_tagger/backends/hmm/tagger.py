@@ -9,14 +9,16 @@ from annotated_types import Interval
 from ensemble_tagger.backends.hmm.stems import StemModel
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.decode import markov
-from ensemble_tagger.engine.decode.markov import Trigrams
+from ensemble_tagger.engine.decode.markov import Candidates, Trigrams
 from ensemble_tagger.engine.features.lexicon import Lexicon
+from ensemble_tagger.engine.features.shortlist import Shortlist, allowed_rows
 from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.state import State, read_floats, read_indices
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.model.training import NO_TAG, TrainingSet
 
 _CONTEXT_DOUBT = 5.0
+_MOST_TRIGRAMS = 4_000_000  # probabilities; past this, the rarest pairs of tags count as their second alone
 
 
 class HMMTagger(Tagger):
@@ -39,10 +41,21 @@ class HMMTagger(Tagger):
         self.trigrams_ = count_transitions(data.gold, data.batch.offsets, data.tag_count, self.order)
 
     def decode(self, batch: Batch) -> Ints:
-        return markov.best_path(*self._lattice(batch))
+        return markov.best_path(batch.offsets, self._candidates(batch), self.trigrams_, float(self.beam))
 
     def probabilities(self, batch: Batch) -> Floats:
-        return markov.marginals(self.width, *self._lattice(batch))
+        candidates = self._candidates(batch)
+        return markov.marginals(batch.offsets, candidates, self.trigrams_, float(self.beam), self.width)
+
+    def shortlisting_lexicon(self) -> Lexicon | None:
+        return self.lexicon_ if type(self).lexical is HMMTagger.lexical and not self.stems_ else None
+
+    def listed_probabilities(self, batch: Batch, listed: Shortlist) -> Floats:
+        emissions = markov.emissions(listed.probabilities, listed.columns, listed.counts, self.prior_)
+        candidates = Candidates(
+            np.arange(len(batch), dtype=np.int32), listed.columns, listed.counts, emissions
+        )
+        return markov.marginals(batch.offsets, candidates, self.trigrams_, float(self.beam))
 
     def lexical(self, batch: Batch) -> Floats:
         """P(tag | word) for each type."""
@@ -50,15 +63,10 @@ class HMMTagger(Tagger):
             return self.stems_.probabilities(batch, self.lexicon_, self.prior_)
         return self.lexicon_.evidence(batch).probabilities
 
-    def _lattice(self, batch: Batch) -> tuple[Any, ...]:
-        ids, lexical = batch.ids, self.lexical(batch)
-        if batch.allowed is not None:
-            ids, lexical = (
-                np.arange(len(batch), dtype=np.int32),
-                (lexical[ids] + np.float32(1e-9)) * batch.allowed,
-            )
-        beam = float(self.beam)
-        return ids, batch.offsets, *markov.candidates(lexical, self.prior_, beam), *self.trigrams_, beam
+    def _candidates(self, batch: Batch) -> Candidates:
+        return Candidates.of(
+            *allowed_rows(batch, self.lexical(batch), batch.ids), self.prior_, float(self.beam)
+        )
 
     def get_state(self) -> State:
         words = {"lexicon": self.lexicon_.get_state(), "stems": self.stems_ and self.stems_.get_state()}
@@ -81,17 +89,25 @@ def count_transitions(gold: Ints, offsets: Ints, tag_count: int, order: int) -> 
     first = np.where(second == edge, edge, first)
     unigrams = np.bincount(third[third != NO_TAG], minlength=size) + 0.01
 
-    def interpolated(rows: Any, tags: Any, fallback: Any) -> Any:
-        counts = np.bincount(rows * size + tags, minlength=fallback.size).reshape(fallback.shape)
-        doubt = _CONTEXT_DOUBT * np.maximum((counts > 0).sum(axis=1, keepdims=True), 1)
-        return (counts + doubt * fallback) / (counts.sum(axis=1, keepdims=True) + doubt)
+    def interpolated(rows: Any, tags: Any, table: Floats) -> Floats:
+        """Mix counts into the rows that they fall back on."""
+        cells, counts = np.unique(rows * size + tags, return_counts=True)
+        doubt = _CONTEXT_DOUBT * np.maximum(np.bincount(cells // size, minlength=len(table)), 1)
+        totals = np.bincount(rows, minlength=len(table)) + doubt
+        table *= (doubt / totals).astype(np.float32)[:, None]
+        table.flat[cells] += counts / totals[cells // size]
+        return table
 
     seen = (second != NO_TAG) & (third != NO_TAG)
-    table = interpolated(second[seen], third[seen], np.tile(unigrams / unigrams.sum(), (size, 1)))
+    shares = (unigrams / unigrams.sum()).astype(np.float32)
+    table = interpolated(second[seen], third[seen], np.tile(shares, (size, 1)))
     context = np.tile(np.arange(size, dtype=np.int32), (size, 1))
     if order == 3:
         seen &= first != NO_TAG
-        pairs, rows = np.unique(first[seen] * size + second[seen], return_inverse=True)
+        pairs, counts = np.unique(first[seen] * size + second[seen], return_counts=True)
+        pairs = pairs[np.argsort(-counts, kind="stable")[: _MOST_TRIGRAMS // size]]
         context.flat[pairs] = size + np.arange(len(pairs))
-        table = np.vstack([table, interpolated(rows, third[seen], table[pairs % size])])
-    return Trigrams(context, table.astype(np.float32))
+        rows = context[first, second] - size
+        seen &= rows >= 0
+        table = np.vstack([table, interpolated(rows[seen], third[seen], table[pairs % size])])
+    return Trigrams(context, table)

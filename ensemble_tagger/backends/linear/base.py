@@ -12,10 +12,11 @@ from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.decode import chain
 from ensemble_tagger.engine.features.extraction import Features, FeatureSpace, Templates
 from ensemble_tagger.engine.features.lexicon import Lexicon
+from ensemble_tagger.engine.features.shortlist import LARGE_TAGSET, Shortlist
 from ensemble_tagger.engine.features.templates import by_position
 from ensemble_tagger.engine.jit import Floats, Ints
-from ensemble_tagger.engine.lanes import IMPOSSIBLE, aligned, blank_scores, padded, padded_width
-from ensemble_tagger.engine.state import State, read_floats
+from ensemble_tagger.engine.lanes import IMPOSSIBLE, LANES, aligned, blank_scores, padded, padded_width
+from ensemble_tagger.engine.state import State, read_floats, read_indices
 from ensemble_tagger.engine.train import descent
 from ensemble_tagger.engine.train.descent import Recipe, Weights
 from ensemble_tagger.model.options import OptionError
@@ -78,28 +79,30 @@ class LinearTagger(Tagger):
         raise NotImplementedError
 
     def learn(self, data: TrainingSet) -> None:
-        self.space_, examples = self.examples(data)
         self.algorithm_ = self.algorithm
         if self.algorithm == "auto":
             affordable = len(data.batch) * data.tag_count**2 <= _MOST_LIBRARY_WORK
             self.algorithm_ = self.library_algorithm if affordable else "adagrad"
         if len(np.unique(data.gold[data.gold != NO_TAG])) < 2:  # which the libraries refuse
             self.algorithm_ = "adagrad"
+        self.shortlists_ = self.algorithm_ == "adagrad" and data.tag_count > LARGE_TAGSET
+        self.space_, examples = self.examples(data, self.shortlists_)
         bias = np.zeros(data.tag_count)
         if self.algorithm_ == "adagrad":
             recipe = self.recipe()
             recipe = recipe._replace(epochs=min(recipe.epochs, max(3, _ENOUGH_STEPS // len(data.batch))))
-            weights = descent.train(*examples, recipe, self.random_state)
+            listed = _held_out_shortlist(data) if self.shortlists_ else None
+            weights = descent.train(*examples, recipe, self.random_state, listed)
         else:
             rows, bias, transitions = self.train_with_library(examples)
             transitions = np.zeros((data.tag_count,) * 2) if transitions is None else transitions
             weights = Weights(padded(rows), np.zeros((0, self.width), np.float32), padded(transitions))
         self._use(weights, bias.astype(np.float32))
 
-    def examples(self, data: TrainingSet) -> tuple[FeatureSpace, Examples]:
+    def examples(self, data: TrainingSet, shortlists: bool = False) -> tuple[FeatureSpace, Examples]:
         """Features are read off held-out evidence, so that training meets unknown words as tagging will."""
-
-        most = _MOST_WEIGHTS // max(64, padded_width(data.tag_count), getattr(self, "hidden", 0))
+        width = 0 if shortlists else padded_width(data.tag_count)
+        most = _MOST_WEIGHTS // max(LARGE_TAGSET, width, getattr(self, "hidden", 0))
 
         def extract() -> tuple[FeatureSpace, Examples]:
             names = template_names(self.features, data.language.analyses_words, len(data.batch.reads))
@@ -124,28 +127,42 @@ class LinearTagger(Tagger):
         self._hidden = np.zeros((1, len(weights.output)), np.float32)
         self._factors = chain.transition_factors(weights.transitions) if weights.transitions.any() else None
 
-    def scores(self, batch: Batch) -> Floats:
-        """Each token's score for each tag, before transitions."""
-        features = self.space_.extract(batch)
+    def shortlisting_lexicon(self) -> Lexicon | None:
+        return self.space_.lexicon if self.shortlists_ else None
+
+    def scores(self, batch: Batch, listed: Shortlist | None = None) -> Floats:
+        """Each token's score for each tag, or for each on its shortlist, before transitions."""
+        features, weights = self.space_.extract(batch), self.weights_
+        initial, columns = (listed.scores(), listed.columns) if listed else (self._blank, None)
         if self._hidden.size:
-            hidden = chain.sum_weights(*features, self.weights_.features, self._hidden)
-            scores = chain.project(hidden, self.weights_.output, self._blank)
-        else:
-            scores = chain.sum_weights(*features, self.weights_.features, self._blank)
-        return scores
+            hidden = chain.sum_weights(*features, weights.features, self._hidden)
+            return chain.project(hidden, weights.output, initial, columns)
+        if columns is None or weights.starts is None:
+            return chain.sum_weights(*features, weights.features, initial)
+        return chain.sum_listed_weights(
+            *descent.moved(features, weights.starts), weights.features, initial, columns
+        )
 
     def decode(self, batch: Batch) -> Ints:
-        if self._factors is None:
-            return super().decode(batch)
-        return chain.best_path(*self._lattice(batch))
+        listed = self.shortlist(batch)
+        if self._factors is not None:
+            return chain.best_path(*self._lattice(batch, listed))
+        return listed.likeliest(self.scores(batch, listed)) if listed else super().decode(batch)
 
     def probabilities(self, batch: Batch) -> Floats:
-        lattice = self._lattice(batch)
+        listed = self.shortlist(batch)
+        return listed.widen(self._marginals(batch, listed)) if listed else self._marginals(batch, None)
+
+    def listed_probabilities(self, batch: Batch, listed: Shortlist) -> Floats:
+        return self._marginals(batch, listed)
+
+    def _marginals(self, batch: Batch, listed: Shortlist | None) -> Floats:
+        lattice = self._lattice(batch, listed)
         return chain.softmax(lattice[0]) if self._factors is None else chain.marginals(*lattice)
 
-    def _lattice(self, batch: Batch) -> tuple[Any, ...]:
-        scores = local = self.scores(batch)  # the decoder's softmax then serves both
-        if batch.allowed is not None:
+    def _lattice(self, batch: Batch, listed: Shortlist | None) -> tuple[Any, ...]:
+        scores = local = self.scores(batch, listed)  # the decoder's softmax then serves both
+        if batch.allowed is not None and not listed:
             scores = np.where(batch.allowed, scores, np.float32(IMPOSSIBLE))
             chain.softmax(local)
         return (
@@ -154,11 +171,13 @@ class LinearTagger(Tagger):
             self._factors,
             local if self.locally_normalised else chain.GLOBAL,
             float(self.beam),
+            listed and listed.columns,
         )
 
     def get_state(self) -> State:
         return {
             "algorithm": self.algorithm_,
+            "shortlists": self.shortlists_,
             "space": self.space_.get_state(),
             "bias": self.bias_,
             **self.weights_._asdict(),
@@ -166,15 +185,26 @@ class LinearTagger(Tagger):
 
     def set_state(self, state: State) -> None:
         tags = len(self.inventory.classes)
-        self.algorithm_ = str(state["algorithm"])
+        self.algorithm_, self.shortlists_ = str(state["algorithm"]), bool(state.get("shortlists"))
         lexicon = Lexicon.from_state(state["space"]["lexicon"], tags, self.inventory.language)
         self.space_ = FeatureSpace.from_state(state["space"], lexicon)
         output = read_floats(state, "output", (None, self.width))
         if len(output) != padded_width(len(output)):
             raise ValueError("the hidden layer is not padded")
-        features = read_floats(state, "features", (len(self.space_.table), len(output) or self.width))
+        rows, starts = len(self.space_.table), None
+        if self.shortlists_ and not len(output):
+            features = read_floats(state, "features", (None, LANES))
+            starts = read_indices(state, "starts", (rows,), len(features) - self.width // LANES + 1)
+        else:
+            features = read_floats(state, "features", (rows, len(output) or self.width))
         transitions = read_floats(state, "transitions", (tags, self.width))
-        self._use(Weights(features, output, transitions), read_floats(state, "bias", (tags,)))
+        self._use(Weights(features, output, transitions, starts), read_floats(state, "bias", (tags,)))
+
+
+def _held_out_shortlist(data: TrainingSet) -> Shortlist:
+    batch, evidence = data.held_out()
+    listed: Shortlist = data.shared("shortlist", lambda: Shortlist.of(evidence.probabilities, batch.ids))
+    return listed
 
 
 def logistic_regression(inputs: Any, gold: Ints, inverse_penalty: float, **options: Any) -> Any:

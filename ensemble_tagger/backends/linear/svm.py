@@ -8,6 +8,7 @@ from annotated_types import Gt
 
 from ensemble_tagger.backends.linear.base import Examples, LinearTagger
 from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.features.shortlist import Shortlist
 from ensemble_tagger.engine.jit import Floats
 from ensemble_tagger.engine.train.descent import HINGE, Recipe
 from ensemble_tagger.model.training import NO_TAG
@@ -40,7 +41,7 @@ class SVMTagger(LinearTagger):
         weights = examples.weights(model.coef_, model.intercept_, model.classes_)
         return weights[:-1], weights[-1], None
 
-    def scores(self, batch: Batch) -> Floats:
-        scores = super().scores(batch)
+    def scores(self, batch: Batch, listed: Shortlist | None = None) -> Floats:
+        scores = super().scores(batch, listed)
         scores *= _SHARPNESS
         return scores

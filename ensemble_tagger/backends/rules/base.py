@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
-
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.features.lexicon import Lexicon
+from ensemble_tagger.engine.features.shortlist import Shortlist, allowed_rows
 from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.morphology.analyser import analyser
 from ensemble_tagger.engine.rules.matching import likeliest_options, revised_probabilities
@@ -38,7 +37,16 @@ class RuleBasedTagger(Tagger):
 
     def probabilities(self, batch: Batch) -> Floats:
         first, start, outcome = self._revise(batch)
-        return revised_probabilities(first, start.rows, start.options, start.weights, *outcome)
+        return revised_probabilities(first, start.rows, start.options, start.weights, *outcome, None)
+
+    def shortlisting_lexicon(self) -> Lexicon | None:
+        return None if self.rules else self.lexicon_  # learned rules only choose among plausible tags
+
+    def listed_probabilities(self, batch: Batch, listed: Shortlist) -> Floats:
+        first, start, outcome = self._revise(batch)
+        return revised_probabilities(
+            first, start.rows, start.options, start.weights, *outcome, listed.columns
+        )
 
     def fired_rules(self, batch: Batch) -> list[list[Rule]]:
         """For each token, the rules that had an effect on it."""
@@ -77,12 +85,7 @@ class RuleBasedTagger(Tagger):
     def _revise(self, batch: Batch) -> tuple[Floats, Start, Outcome]:
         def compute() -> tuple[Floats, Start, Outcome]:
             evidence = self.lexicon_.evidence(batch)
-            first, rows = self._first_guess(batch)
-            if batch.allowed is not None:
-                first, rows = (
-                    (first[rows] + np.float32(1e-9)) * batch.allowed,
-                    np.arange(len(batch), dtype=np.int32),
-                )
+            first, rows = allowed_rows(batch, *self._first_guess(batch))
             shared_key = (self.lexicon_.key if first is evidence.probabilities else self, "options")
             options = batch.derived(shared_key, lambda: likeliest_options(first, LEAST_ODDS))
             start = Start(rows, *options, evidence.frequency, batch.allowed)

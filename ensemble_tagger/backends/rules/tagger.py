@@ -10,6 +10,7 @@ from ensemble_tagger.backends.rules.base import RuleBasedTagger
 from ensemble_tagger.backends.rules.bigrams import bigram_rules
 from ensemble_tagger.backends.rules.translation import Translation
 from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.features.lexicon import Lexicon
 from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.morphology.analyser import analyses
 from ensemble_tagger.engine.morphology.search import GUESS
@@ -78,6 +79,9 @@ class RuleTagger(RuleBasedTagger):
         if self.translation_:
             unknown &= analyses(batch, self.inventory.language).sources == GUESS
         return np.where(unknown[batch.ids], np.int32(NO_TAG), tags)
+
+    def shortlisting_lexicon(self) -> Lexicon | None:
+        return None if self.translation_ else super().shortlisting_lexicon()
 
     def fired_rules(self, batch: Batch) -> list[list[Rule]]:
         fired, language = super().fired_rules(batch), self.inventory.language

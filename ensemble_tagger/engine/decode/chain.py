@@ -1,7 +1,8 @@
 """Scoring and decoding for every first-order model: CRF, MaxEnt, SVM and the small network.
 
 Decoding multiplies probabilities and rescales at each token, so it never underflows. It follows only
-the tags above a `beam` share of a token's total, so a large tagset costs little more than a small one.
+the tags above a `beam` share of a token's total. Where a function takes `columns`, its rows hold each
+token's shortlist of tags, or the whole tagset if that is None.
 """
 
 from typing import Any
@@ -11,16 +12,20 @@ import numpy as np
 from ensemble_tagger.engine.jit import Floats, Ints, inlined, kernel
 from ensemble_tagger.engine.lanes import (
     LANES,
+    Columns,
     exp,
     lane_sum,
     larger,
     list_above,
     load,
     normalise_row,
+    pick,
     prefetch,
     softmax_row,
     spread,
     store,
+    tag_at,
+    used_width,
 )
 
 # A transition is never weaker than this, so that some path always survives.
@@ -68,25 +73,67 @@ def sum_weights(
 
 
 @inlined
-def project_row(
-    hidden: Floats, row: int, output: Floats, initial: Floats, active: Ints, scores: Floats
-) -> int:
-    """Score one token from its hidden layer, through a ReLU. Returns how many units are `active`."""
-    count = list_above(hidden, row, 0.0, active, 0)
-    for lane in range(0, scores.shape[1], LANES):
-        total = load(initial, 0, lane)
-        for index in range(count):
-            total += load(output, active[index], lane) * hidden[row, active[index]]
-        store(scores, row, lane, total)
-    return count
+def sum_picked(
+    weights: Floats, rows: Ints, start: int, stop: int, columns: Columns, token: int, lane: int
+) -> Any:
+    """The weights of `rows[start:stop]` added up, for one lane of a token's tags."""
+    total = spread(0.0)
+    for entry in range(np.uint64(start), np.uint64(stop)):
+        total += pick(weights, rows[entry], columns, token, lane)
+    return total
 
 
 @kernel
-def project(hidden: Floats, output: Floats, initial: Floats) -> Floats:
+def sum_listed_weights(
+    ids: Ints, own_starts: Ints, own: Ints, context: Ints, weights: Floats, initial: Floats, columns: Ints
+) -> Floats:
+    """`sum_weights` for each token's shortlist, with a row of `initial` for each token."""
+    width, rows, templates = initial.shape[1], context.ravel(), context.shape[1]
+    of_type = np.empty((len(own_starts) - 1, width), np.float32)
+    summed_for = np.full(len(of_type), -1, np.int32)  # the token whose shortlist a type's row is for
+    sums = initial.copy()
+    for token in range(len(ids)):
+        if columns[token, 1] == columns[token, 0]:  # one tag needs no score
+            continue
+        word = ids[token]
+        stale = summed_for[word] < 0
+        for place in range(0 if stale else width):
+            stale |= columns[token, place] != columns[summed_for[word], place]
+        summed_for[word] = token
+        for lane in range(0, used_width(columns, token, width), LANES):
+            if stale:
+                total = sum_picked(weights, own, own_starts[word], own_starts[word + 1], columns, token, lane)
+                store(of_type, word, lane, total)
+            total = sum_picked(
+                weights, rows, token * templates, (token + 1) * templates, columns, token, lane
+            )
+            store(sums, token, lane, load(sums, token, lane) + load(of_type, word, lane) + total)
+    return sums
+
+
+@inlined
+def project_row(
+    hidden: Floats, token: int, output: Floats, active: Ints, scores: Floats, columns: Columns
+) -> None:
+    """Add to a token's scores from its hidden layer, through a ReLU. `active` is room to work in."""
+    count = list_above(hidden, token, 0.0, active, 0)
+    for lane in range(0, used_width(columns, token, scores.shape[1]), LANES):
+        total = load(scores, token, lane)
+        for index in range(count):
+            unit = np.uint32(active[index])
+            total += pick(output, unit, columns, token, lane) * hidden[token, unit]
+        store(scores, token, lane, total)
+
+
+@kernel
+def project(hidden: Floats, output: Floats, initial: Floats, columns: Columns) -> Floats:
+    """Scores from a hidden layer. `initial` has one row for all tokens, or one for each."""
     scores = np.empty((len(hidden), initial.shape[1]), np.float32)
     active = np.empty(len(output) + LANES, np.int32)
     for token in range(len(hidden)):
-        project_row(hidden, token, output, initial, active, scores)
+        for lane in range(0, scores.shape[1], LANES):
+            store(scores, token, lane, load(initial, min(token, len(initial) - 1), lane))
+        project_row(hidden, token, output, active, scores, columns)
     return scores
 
 
@@ -109,75 +156,108 @@ def transition_factors(transitions: Floats) -> Floats:
     return factors
 
 
+def best_path(
+    scores: Floats, offsets: Ints, factors: Floats, local: Floats, beam: float, columns: Columns = None
+) -> Ints:
+    """Viterbi's tags. `scores` is overwritten."""
+    _, *followed = forward(softmax(scores), offsets, factors, local, beam, np.bool_(True), columns)
+    return _trace_back(offsets, factors, *followed, columns)
+
+
+def marginals(
+    scores: Floats, offsets: Ints, factors: Floats, local: Floats, beam: float, columns: Columns = None
+) -> Floats:
+    """Each token's probabilities, over all paths. `scores` is overwritten."""
+    lattice = forward(softmax(scores), offsets, factors, local, beam, np.bool_(False), columns)
+    return backward(scores, offsets, factors, *lattice, columns)
+
+
 @inlined
-def _dot(left: Floats, left_row: int, right: Floats, right_row: int) -> np.float32:
+def _onward(factors: Floats, tag: int, weights: Floats, token: int, columns: Columns) -> np.float32:
+    """The total weight of going on from a tag to any of a token's tags."""
     total = spread(0.0)
-    for lane in range(0, right.shape[1], LANES):
-        total += load(left, left_row, lane) * load(right, right_row, lane)
+    for lane in range(0, used_width(columns, token, weights.shape[1]), LANES):
+        total += pick(factors, tag, columns, token, lane) * load(weights, token, lane)
     result: np.float32 = lane_sum(total)
     return result
 
 
 @kernel
 def forward(
-    emissions: Floats, offsets: Ints, factors: Floats, local: Floats, beam: float, best_only: bool | np.bool_
+    emissions: Floats,
+    offsets: Ints,
+    factors: Floats,
+    local: Floats,
+    beam: float,
+    best_only: bool | np.bool_,
+    columns: Columns,
 ) -> tuple[Floats, Ints, Ints, Floats]:
     """The forward weights of each token, from rows that `softmax` has normalised.
 
-    The tags followed from token `t` are `tags[first[t]:first[t + 1]]`, and `leaving` has the weight that each
-    passes on. A MaxEnt model normalises the next tag's probabilities for each of them, over `local`: the
-    emissions before any tag was ruled out. Other models pass `GLOBAL`.
+    The tags followed from token `t` are at `places[first[t]:first[t + 1]]` in its row, and `leaving` has the
+    weight that each passes on. A MaxEnt model normalises the next tag's probabilities for each of them, over
+    `local`: the emissions before any tag was ruled out. Other models pass `GLOBAL`.
     """
     width = emissions.shape[1]
-    alpha = np.empty_like(emissions)
+    alpha = np.zeros_like(emissions)
     first = np.zeros(len(emissions) + 1, np.int32)
-    tags = np.empty(len(emissions) * width + LANES, np.int32)
-    leaving = np.empty(len(tags), np.float32)
-    least = np.float32(min(beam, 0.5 / len(factors)))
+    places = np.empty(len(emissions) * width + LANES, np.int32)
+    leaving = np.empty(len(places), np.float32)
+    choices = min(len(factors), width)
+    least = np.float32(min(beam, 0.5 / choices))
     count = np.uint64(0)
     for sentence in range(len(offsets) - 1):
         start, stop = offsets[sentence], offsets[sentence + 1]
+        low = count
         for token in range(start, stop):
-            low = np.uint64(first[token - 1]) if token > start else count
             if len(local):
                 for entry in range(low, count):
-                    leaving[entry] /= _dot(factors, tags[entry], local, token) + np.float32(1e-30)
-            for lane in range(0, width, LANES):
+                    tag = tag_at(columns, token - 1, places[entry])
+                    leaving[entry] /= _onward(factors, tag, local, token, columns) + np.float32(1e-30)
+            for lane in range(0, used_width(columns, token, width), LANES):
                 total = spread(token == start)
                 for entry in range(low, count):
-                    step = load(factors, tags[entry], lane) * leaving[entry]
+                    tag = tag_at(columns, token - 1, places[entry])
+                    step = pick(factors, tag, columns, token, lane) * leaving[entry]
                     total = larger(total, step) if best_only else total + step
                 store(alpha, token, lane, total * load(emissions, token, lane))
             normalise_row(alpha, token)
-            first[token + 1] = list_above(alpha, token, least, tags, np.int64(count))
-            for entry in range(count, np.uint64(first[token + 1])):
-                tags[entry] = min(tags[entry], len(factors) - 1)  # never padding, whatever the weights
-                leaving[entry] = alpha[token, np.uint64(tags[entry])]
-            count = np.uint64(first[token + 1])
-    return alpha, first, tags, leaving
+            low, count = count, np.uint64(list_above(alpha, token, least, places, np.int64(count)))
+            first[token + 1] = count
+            for entry in range(low, count):
+                places[entry] = min(places[entry], choices - 1)  # never padding, whatever the weights
+                leaving[entry] = alpha[token, np.uint64(places[entry])]
+    return alpha, first, places, leaving
 
 
 @kernel
-def best_path(scores: Floats, offsets: Ints, factors: Floats, local: Floats, beam: float) -> Ints:
-    """Viterbi's tags. `scores` is overwritten."""
-    _, first, tags, leaving = forward(softmax(scores), offsets, factors, local, beam, np.bool_(True))
+def _trace_back(
+    offsets: Ints, factors: Floats, first: Ints, places: Ints, leaving: Floats, columns: Columns
+) -> Ints:
     path = np.zeros(len(first) - 1, np.int32)
     for sentence in range(len(offsets) - 1):
-        last = offsets[sentence + 1] - 1
-        for token in range(last, offsets[sentence] - 1, -1):
-            best = np.float32(-1)
-            for entry in range(first[token], first[token + 1]):
-                weight = leaving[entry] * (
-                    factors[tags[entry], path[token + 1]] if token < last else np.float32(1)
-                )
-                if weight > best:
-                    best, path[token] = weight, tags[entry]
+        following = -1
+        for token in range(offsets[sentence + 1] - 1, offsets[sentence] - 1, -1):
+            best, chosen = np.float32(-1), 0
+            for entry in range(np.uint64(first[token]), np.uint64(first[token + 1])):
+                tag, weight = tag_at(columns, token, places[entry]), leaving[entry]
+                if following >= 0:
+                    weight *= factors[np.uint64(tag), np.uint64(following)]
+                best, chosen = max(best, weight), tag if weight > best else chosen
+            path[token] = following = chosen
     return path
 
 
 @kernel
 def backward(
-    emissions: Floats, offsets: Ints, factors: Floats, alpha: Floats, first: Ints, tags: Ints, leaving: Floats
+    emissions: Floats,
+    offsets: Ints,
+    factors: Floats,
+    alpha: Floats,
+    first: Ints,
+    places: Ints,
+    leaving: Floats,
+    columns: Columns,
 ) -> Floats:
     """Turn `alpha` into marginals, in place.
 
@@ -185,16 +265,15 @@ def backward(
     tags is `leaving[previous] * factors[previous, tag] * emissions[token, tag]`.
     """
     width = emissions.shape[1]
-    beta = np.empty((1, width), np.float32)
+    beta = np.zeros((1, width), np.float32)
     for sentence in range(len(offsets) - 1):
         start, stop = offsets[sentence], offsets[sentence + 1]
         for token in range(stop - 1, start, -1):
             total = np.float32(1e-36)
-            for lane in range(0, width, LANES):
-                store(beta, 0, lane, spread(0.0))
-            for entry in range(first[token - 1], first[token]):
-                joint = leaving[entry] * _dot(factors, tags[entry], emissions, token)
-                beta[0, tags[entry]] = joint
+            for entry in range(np.uint64(first[token - 1]), np.uint64(first[token])):
+                tag = tag_at(columns, token - 1, places[entry])
+                joint = leaving[entry] * _onward(factors, tag, emissions, token, columns)
+                beta[0, np.uint64(places[entry])] = joint
                 total += joint
             scale = np.float32(1) / total
             for lane in range(0, width, LANES):
@@ -203,11 +282,5 @@ def backward(
                 store(emissions, token, lane, load(emissions, token, lane) * scale)
                 store(emissions, token - 1, lane, load(emissions, token - 1, lane) * ratio)
                 store(alpha, token - 1, lane, marginal)
+                store(beta, 0, lane, spread(0.0))
     return alpha
-
-
-@kernel
-def marginals(scores: Floats, offsets: Ints, factors: Floats, local: Floats, beam: float) -> Floats:
-    """Each token's probabilities, over all paths. `scores` is overwritten."""
-    alpha, first, tags, leaving = forward(softmax(scores), offsets, factors, local, beam, np.bool_(False))
-    return backward(scores, offsets, factors, alpha, first, tags, leaving)

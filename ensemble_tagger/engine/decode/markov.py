@@ -4,10 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ensemble_tagger.engine.jit import Floats, Ints, kernel
-from ensemble_tagger.engine.lanes import row_max
+from ensemble_tagger.engine.features.shortlist import plausible_tags
+from ensemble_tagger.engine.jit import Floats, Ints, inlined, kernel
+from ensemble_tagger.engine.lanes import (
+    LANES,
+    lane_max,
+    lane_sum,
+    larger,
+    list_lane,
+    load,
+    pick,
+    spread,
+    store,
+)
 
 _MOST_CANDIDATES = 16
+_PLACE_BITS = 8  # while states are being listed, one number holds both their places
 
 
 class Trigrams(NamedTuple):
@@ -17,159 +29,168 @@ class Trigrams(NamedTuple):
     table: Floats
 
 
+class Candidates(NamedTuple):
+    """Token `i` may take the first `counts[r]` tags of `columns[r]`, where `r = rows[i]`."""
+
+    rows: Ints
+    columns: Ints
+    counts: Ints
+    emissions: Floats  # for each of those tags, P(word | tag) times any constant; 0 for padding
+
+    @classmethod
+    def of(cls, lexical: Floats, rows: Ints, prior: Floats, beam: float) -> "Candidates":
+        """The tags over a `beam` share of the best, in each row of P(tag | word)."""
+        columns, counts, probabilities = plausible_tags(lexical, beam, _MOST_CANDIDATES)
+        return cls(rows, columns, counts, emissions(probabilities, columns, counts, prior))
+
+
+class Lattice(NamedTuple):
+    """The states of token `t` are `first[t]` up to `first[t + 1]`. State 0 stands before every sentence.
+
+    A state is a pair of tags. Those that the beam drops are never stored.
+    """
+
+    first: Ints
+    forward: Floats
+    before: Ints  # the place of its first tag among the candidates of the token before
+    place: Ints  # that of its second tag, among this token's
+    row: Ints  # the row of `Trigrams.table` that gives the next tag
+
+
 @kernel
-def candidates(probabilities: Floats, prior: Floats, beam: float) -> tuple[Ints, Ints, Floats]:
-    """For each row of P(tag | word): where its run starts, its plausible tags, and their emission weights."""
-    starts = np.zeros(len(probabilities) + 1, np.int32)
-    tags = np.empty(len(probabilities) * _MOST_CANDIDATES + len(prior), np.int32)
-    weights = np.empty(len(tags), np.float32)
-    for word in range(len(probabilities)):
-        best = row_max(probabilities, word)
-        start, least = starts[word], np.float32(best * beam)
-        for _ in range(30):
-            stop = start
-            for tag in range(len(prior)):
-                tags[stop] = tag
-                stop += probabilities[word, tag] > least
-            if stop - start <= _MOST_CANDIDATES:
-                break
-            least = np.float32(min(max(least * 2, best * 1e-4), best * 0.999))
-        if stop == start:
-            tags[stop] = np.argmax(probabilities[word, : len(prior)])
-            stop += 1
-        starts[word + 1] = min(stop, start + _MOST_CANDIDATES)
-        for entry in range(start, starts[word + 1]):
-            weights[entry] = probabilities[word, tags[entry]] / prior[tags[entry]] + np.float32(1e-12)
-    return starts, tags, weights
+def emissions(probabilities: Floats, columns: Ints, counts: Ints, prior: Floats) -> Floats:
+    weights, priors = np.zeros_like(probabilities), prior.reshape(1, -1)
+    for row in range(len(counts)):
+        for lane in range(0, counts[row], LANES):
+            store(weights, row, lane, load(probabilities, row, lane) / pick(priors, 0, columns, row, lane))
+    return weights
+
+
+def best_path(offsets: Ints, candidates: Candidates, model: Trigrams, beam: float) -> Ints:
+    return _trace_back(offsets, candidates, model, _forward(offsets, candidates, model, beam, np.bool_(True)))
+
+
+def marginals(offsets: Ints, candidates: Candidates, model: Trigrams, beam: float, width: int = 0) -> Floats:
+    """Each token's probabilities: in rows of the whole tagset that are `width` wide, or else by place."""
+    lattice = _forward(offsets, candidates, model, beam, np.bool_(False))
+    return _backward(offsets, candidates, model, lattice, width)
 
 
 @kernel
 def _forward(
-    ids: Ints,
-    offsets: Ints,
-    starts: Ints,
-    tags: Ints,
-    weights: Floats,
-    context: Ints,
-    table: Floats,
-    beam: float,
-    best_only: bool | np.bool_,
-) -> tuple[Ints, Floats, Ints, Ints, Ints]:
-    """Build the lattice. The states of token `t` are `first[t]` up to `first[t + 1]`.
-
-    A state is a pair of tags. It has a forward weight, its own place among the token's candidates, and the
-    row of `table` that gives the next tag. The states that the beam drops are never stored.
-    """
-    edge = len(context) - 1
-    capacity = 1
-    for token in range(len(ids)):
-        capacity += (starts[ids[token] + 1] - starts[ids[token]]) * (
-            starts[ids[token - 1] + 1] - starts[ids[token - 1]]
-        )
-    first = np.zeros(len(ids) + 1, np.int32)
-    forward = np.empty(capacity, np.float32)
-    before = np.empty(capacity, np.int32)
-    place = np.empty(capacity, np.int32)
-    row = np.empty(capacity, np.int32)
+    offsets: Ints, candidates: Candidates, model: Trigrams, beam: float, best_only: bool | np.bool_
+) -> Lattice:
+    rows, counts, width = candidates.rows, candidates.counts, candidates.columns.shape[1]
+    capacity = 1 + LANES
+    for token in range(len(rows)):
+        capacity += counts[rows[token]] * counts[rows[token - 1]]
+    lattice = Lattice(
+        np.ones(len(rows) + 1, np.int32),
+        np.empty(capacity, np.float32),
+        np.empty(capacity, np.int32),
+        np.empty(capacity, np.int32),
+        np.empty(capacity, np.int32),
+    )
+    edge = len(model.context) - 1
+    lattice.forward[0], lattice.place[0], lattice.row[0] = 1, 0, model.context[edge, edge]
+    pairs = np.zeros((width, width), np.float32)
     for sentence in range(len(offsets) - 1):
         for token in range(offsets[sentence], offsets[sentence + 1]):
-            low, high = starts[ids[token]], starts[ids[token] + 1]
-            state, best = first[token], np.float32(0)
-            for candidate in range(low, high):
-                tag = tags[candidate]
-                if token == offsets[sentence]:
-                    forward[state] = table[context[edge, edge], tag] * weights[candidate]
-                    before[state], place[state], row[state] = -1, candidate, context[edge, tag]
-                    best = max(best, forward[state])
-                    state += 1
-                    continue
-                # States that end in the same tag lie together, and merge into one new state.
-                weight = np.float32(0)
-                for earlier in range(first[token - 1], first[token]):
-                    step = forward[earlier] * table[row[earlier], tag]
-                    weight = max(weight, step) if best_only else weight + step
-                    if earlier + 1 == first[token] or place[earlier + 1] != place[earlier]:
-                        forward[state] = weight * weights[candidate]
-                        before[state], place[state] = place[earlier], candidate
-                        row[state] = context[tags[place[earlier]], tag]
-                        best = max(best, forward[state])
-                        state += 1
-                        weight = np.float32(0)
-            kept, scale = first[token], np.float32(1) / best
-            for old in range(first[token], state):
-                weight = forward[old] * scale
-                forward[kept], before[kept], place[kept], row[kept] = (
-                    weight,
-                    before[old],
-                    place[old],
-                    row[old],
-                )
-                kept += not weight < beam
-            first[token + 1] = kept
-    return first, forward, before, place, row
+            _advance(token, token == offsets[sentence], candidates, model, beam, best_only, pairs, lattice)
+    return lattice
+
+
+@inlined
+def _advance(
+    token: int,
+    opens: bool,
+    candidates: Candidates,
+    model: Trigrams,
+    beam: float,
+    best_only: bool | np.bool_,
+    pairs: Floats,
+    lattice: Lattice,
+) -> None:
+    """Add a token's states. `pairs` is room for their weights, by the two places, and is left all 0."""
+    rows, columns, counts, weights = candidates
+    first, forward, before, place, row = lattice
+    word, earlier = np.uint32(rows[token]), np.uint32(rows[token - (not opens)])
+    start, earlier_count = np.uint64(first[token]), np.uint64(1 if opens else counts[earlier])
+    low, high = (np.uint64(0), np.uint64(1)) if opens else (np.uint64(first[token - 1]), start)
+    best = spread(0.0)
+    for lane in range(0, counts[word], LANES):
+        for state in range(low, high):
+            step = pick(model.table, row[state], columns, word, lane) * (
+                load(weights, word, lane) * forward[state]
+            )
+            other = load(pairs, place[state], lane)
+            merged = larger(other, step) if best_only else other + step
+            store(pairs, place[state], lane, merged)
+            best = larger(best, merged)
+    top, count = lane_max(best), np.int64(start)
+    least = np.float32(top * beam)
+    for lane in range(0, counts[word], LANES):
+        for at in range(earlier_count):
+            count = list_lane(load(pairs, at, lane), least, np.int64(at) << _PLACE_BITS | lane, place, count)
+    if count == np.int64(start):  # every weight is 0, as only a damaged model allows
+        place[start], count = 0, count + 1
+    for state in range(start, np.uint64(count)):
+        at, own = np.uint32(place[state] >> _PLACE_BITS), np.uint32(place[state] & (1 << _PLACE_BITS) - 1)
+        forward[state], before[state], place[state] = pairs[at, own] / top, at, own
+        tag = len(model.context) - 1 if opens else columns[earlier, at]
+        row[state] = model.context[np.uint32(tag), np.uint32(columns[word, own])]
+    for lane in range(0, counts[word], LANES):
+        for at in range(earlier_count):
+            store(pairs, at, lane, spread(0.0))
+    first[token + 1] = count
 
 
 @kernel
-def best_path(
-    ids: Ints,
-    offsets: Ints,
-    starts: Ints,
-    tags: Ints,
-    weights: Floats,
-    context: Ints,
-    table: Floats,
-    beam: float,
-) -> Ints:
-    first, forward, before, place, row = _forward(
-        ids, offsets, starts, tags, weights, context, table, beam, np.bool_(True)
-    )
-    path = np.empty(len(ids), np.int32)
+def _trace_back(offsets: Ints, candidates: Candidates, model: Trigrams, lattice: Lattice) -> Ints:
+    first, forward, before, place, row = lattice
+    rows, columns, table = candidates.rows, candidates.columns, model.table
+    path = np.empty(len(rows), np.int32)
     for sentence in range(len(offsets) - 1):
-        following, wanted = len(context) - 1, -1
+        following, wanted = len(model.context) - 1, -1
         for token in range(offsets[sentence + 1] - 1, offsets[sentence] - 1, -1):
-            chosen, best = first[token], np.float32(-1)
-            for state in range(first[token], first[token + 1]):
-                weight = forward[state] * table[row[state], following]
-                if weight > best and (wanted < 0 or place[state] == wanted):
-                    chosen, best = state, weight
-            following, wanted = tags[place[chosen]], before[chosen]
+            chosen, best = np.uint64(first[token]), np.float32(-1)
+            for state in range(chosen, np.uint64(first[token + 1])):
+                weight = forward[state] * table[np.uint32(row[state]), np.uint32(following)]
+                better = (weight > best) & ((wanted < 0) | (place[state] == wanted))
+                chosen, best = state if better else chosen, weight if better else best
+            following, wanted = columns[rows[token], place[chosen]], before[chosen]
             path[token] = following
     return path
 
 
 @kernel
-def marginals(
-    width: int,
-    ids: Ints,
-    offsets: Ints,
-    starts: Ints,
-    tags: Ints,
-    weights: Floats,
-    context: Ints,
-    table: Floats,
-    beam: float,
-) -> Floats:
-    first, forward, before, place, row = _forward(
-        ids, offsets, starts, tags, weights, context, table, beam, np.bool_(False)
-    )
-    result = np.zeros((len(ids), width), np.float32)
+def _backward(offsets: Ints, candidates: Candidates, model: Trigrams, lattice: Lattice, width: int) -> Floats:
+    rows, columns, counts, weights = candidates
+    first, forward, before, place, row = lattice
+    table, places = model.table, columns.shape[1]
+    result = np.zeros((len(rows), width or places), np.float32)
     backward = np.empty(first[-1], np.float32)
+    arriving = np.zeros((places, places), np.float32)  # the next token's states' weights, by the two places
     for sentence in range(len(offsets) - 1):
-        last = offsets[sentence + 1] - 1
-        for token in range(last, offsets[sentence] - 1, -1):
-            total = np.float32(1e-36)
-            for state in range(first[token], first[token + 1]):
-                weight = np.float32(0)
-                if token == last:
-                    weight = table[row[state], len(context) - 1]
-                else:
-                    for later in range(first[token + 1], first[token + 2]):
-                        step = table[row[state], tags[place[later]]] * backward[later]
-                        weight += step if before[later] == place[state] else np.float32(0)
-                backward[state] = weight
-                total += forward[state] * weight
-            scale = np.float32(1) / total
-            for state in range(first[token], first[token + 1]):
-                result[token, tags[place[state]]] += forward[state] * backward[state] * scale
-                backward[state] *= scale * weights[place[state]]
+        start, stop = offsets[sentence], offsets[sentence + 1]
+        for token in range(stop - 1, start - 1, -1):
+            last, total = token == stop - 1, np.float32(1e-36)
+            word, later = np.uint32(rows[token]), np.uint32(rows[token + (not last)])
+            low, high = np.uint64(first[token]), np.uint64(first[token + 1])
+            for state in range(low, high):
+                onward = spread(0.0)
+                for lane in range(0, counts[later], LANES):
+                    onward += pick(table, row[state], columns, later, lane) * load(
+                        arriving, place[state], lane
+                    )
+                backward[state] = table[row[state], -1] if last else lane_sum(onward)
+                total += forward[state] * backward[state]
+            for lane in range(0, counts[later], LANES):
+                for at in range(counts[word]):
+                    store(arriving, at, lane, spread(0.0))
+            scale, goes_on = np.float32(1) / total, np.float32(token > start)
+            for state in range(low, high):
+                at, weight = np.uint32(place[state]), backward[state] * scale
+                result[token, np.uint32(columns[word, at]) if width else at] += forward[state] * weight
+                arriving[np.uint32(before[state]), at] = weight * weights[word, at] * goes_on
     return result

@@ -11,7 +11,6 @@ from ensemble_tagger.engine.features import guesser
 from ensemble_tagger.engine.features.spelling import spelling
 from ensemble_tagger.engine.jit import Flags, Floats, Ints, Keys
 from ensemble_tagger.engine.keys import KeyTable, digest
-from ensemble_tagger.engine.lanes import padded
 from ensemble_tagger.engine.morphology.analyser import analysis_keys
 from ensemble_tagger.engine.state import State, read_array, read_floats, read_indices, read_starts
 from ensemble_tagger.language.language import Language
@@ -44,18 +43,14 @@ class Lexicon:
             language,
         )
         self.key = sys.intern(digest(table.keys, starts, entries, prior) + language.key)
-        self._prior = padded(prior[None])
-        totals = np.diff(np.append(0, entries[:, 1].cumsum())[starts])
-        commonest = np.append(entries[:, 0], 0)[starts[:-1]]
-        self._summary = np.column_stack([starts[:-1], np.diff(starts), totals, commonest]).astype(np.int32)
+        self._counts = guesser.Counts.of(starts, entries, prior)
 
     def evidence(self, batch: Batch) -> Evidence:
         return batch.derived(self.key, lambda: self._weigh(batch))
 
     def _weigh(self, batch: Batch) -> Evidence:
-        letters = spelling(batch, self.language).keys
-        tables = self.table.slots, self._summary, self.entries, self._prior
-        return Evidence(*guesser.weigh(letters, analysis_keys(batch, self.language), *tables))
+        clues = guesser.list_clues(spelling(batch, self.language).keys, analysis_keys(batch, self.language))
+        return Evidence(*guesser.weigh(self.table.rows(clues), self._counts))
 
     def get_state(self) -> State:
         return {"clues": self.table.keys, "starts": self.starts, "entries": self.entries, "prior": self.prior}

@@ -4,7 +4,17 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ensemble_tagger.engine.jit import Flags, Floats, Ints, Keys, inlined, kernel
-from ensemble_tagger.engine.lanes import LANES, lane_sum, load, normalise_row, row_max, store
+from ensemble_tagger.engine.lanes import (
+    LANES,
+    Columns,
+    lane_sum,
+    list_above,
+    load,
+    normalise_row,
+    pick,
+    row_max,
+    store,
+)
 from ensemble_tagger.engine.morphology.search import NO_TAG, OPTIONS
 from ensemble_tagger.engine.rules.index import AMBIGUOUS, EDGE, FIRST_TAG, build_index, set_bit
 
@@ -166,15 +176,17 @@ def _match(
 
 @kernel
 def likeliest_options(probabilities: Floats, least_odds: float) -> tuple[Ints, Floats]:
-    """The tags of each row that are at least `least_odds` times as likely as its best, likeliest first."""
+    """The tags of each row that are over `least_odds` times as likely as its best, likeliest first."""
     options = np.full((len(probabilities), OPTIONS), NO_TAG, np.int32)
     weights = np.zeros((len(probabilities), OPTIONS), np.float32)
+    plausible = np.empty(probabilities.shape[1] + LANES, np.int32)
     for row in range(len(probabilities)):
         least = max(row_max(probabilities, row) * np.float32(least_odds), np.float32(1e-30))
         options[row, 0] = listed = 0
-        for tag in range(probabilities.shape[1]):
+        for entry in range(list_above(probabilities, row, least, plausible, 0)):
+            tag = plausible[entry]
             weight = probabilities[row, tag]
-            if weight >= least and weight > weights[row, OPTIONS - 1]:
+            if weight > weights[row, OPTIONS - 1]:
                 rank = min(listed, OPTIONS - 1)
                 listed += 1
                 while rank and weights[row, rank - 1] < weight:
@@ -186,23 +198,46 @@ def likeliest_options(probabilities: Floats, least_odds: float) -> tuple[Ints, F
 
 @kernel
 def revised_probabilities(
-    probabilities: Floats, rows: Ints, options: Ints, first_weights: Floats, tags: Ints, weights: Floats
+    probabilities: Floats,
+    rows: Ints,
+    options: Ints,
+    first_weights: Floats,
+    tags: Ints,
+    weights: Floats,
+    columns: Columns,
 ) -> Floats:
     """Each token's first probabilities, with its options' share divided as the rules left it."""
-    revised = np.empty((len(rows), probabilities.shape[1]), np.float32)
+    width = probabilities.shape[1]
+    if columns is not None:
+        width = columns.shape[1]
+    revised = np.empty((len(rows), width), np.float32)
     for token in range(len(rows)):
         row, total = rows[token], lane_sum(load(weights, token, 0))
         kept = np.float32(1 if total > 0 else 1 - _CHANGE_TRUST)
-        for lane in range(0, probabilities.shape[1], LANES):
-            store(revised, token, lane, load(probabilities, row, lane) * kept)
+        for lane in range(0, width, LANES):
+            store(revised, token, lane, pick(probabilities, row, columns, token, lane) * kept)
+        if columns is not None:
+            for place in range(1, width):
+                revised[token, place] *= columns[token, place] != columns[token, 0]
         if total == 0:
-            revised[token, tags[token]] += _CHANGE_TRUST
+            changed = kept * probabilities[row, tags[token]] + _CHANGE_TRUST
+            _set_share(revised, token, tags[token], changed, columns)
         elif first_weights[row, 1] > 0:
             share = lane_sum(load(first_weights, row, 0))
             for option in range(OPTIONS):
                 if options[row, option] != NO_TAG:
-                    revised[token, options[row, option]] = share * max(
-                        weights[token, option] / total, _LEAST_SHARE
-                    )
+                    part = max(weights[token, option] / total, _LEAST_SHARE)
+                    _set_share(revised, token, options[row, option], share * part, columns)
             normalise_row(revised, token)
     return revised
+
+
+@inlined
+def _set_share(revised: Floats, token: int, tag: int, share: float, columns: Columns) -> None:
+    if columns is None:
+        revised[token, tag] = share
+        return
+    for place in range(columns.shape[1]):
+        if columns[token, place] == tag:
+            revised[token, place] = share
+            return

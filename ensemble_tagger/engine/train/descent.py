@@ -1,8 +1,4 @@
-"""Our own trainer for first-order models: averaged AdaGrad with feature dropout.
-
-A row of parameters holds three blocks side by side: the weights, their summed squared gradients, and the
-time-weighted steps from which the average over all updates follows.
-"""
+"""Our own trainer for first-order models: averaged AdaGrad with feature dropout, a step for each sentence."""
 
 from typing import Any, NamedTuple
 
@@ -10,9 +6,11 @@ import numpy as np
 
 from ensemble_tagger.engine.decode import chain
 from ensemble_tagger.engine.features.extraction import Features
+from ensemble_tagger.engine.features.shortlist import Shortlist
 from ensemble_tagger.engine.jit import Floats, Ints, inlined, kernel
 from ensemble_tagger.engine.lanes import (
     LANES,
+    Columns,
     blank_scores,
     lane_max,
     lane_sum,
@@ -20,17 +18,23 @@ from ensemble_tagger.engine.lanes import (
     list_above,
     load,
     padded_width,
-    softmax_row,
+    pick,
+    put,
     spread,
     sqrt,
     store,
+    used_width,
 )
+from ensemble_tagger.engine.train import losses
 
 CRF, MAXENT, HINGE = range(3)
 
-_BEAM = 1e-4
 _NEGLIGIBLE = 2e-3  # a gradient that is not worth the memory traffic
 _FIRST_SQUARE = 0.1
+_WEIGHTS_PER_USE = 2  # with shortlists, the room that a feature gets for each time that it occurs
+_MOST_OVERLAPPING_WEIGHTS = 16_000_000
+# Knuth's 64-bit linear congruential generator, which draws the features to hide.
+_NOISE_FACTOR, _NOISE_STEP = np.uint64(6364136223846793005), np.uint64(1442695040888963407)
 
 
 class Recipe(NamedTuple):
@@ -43,51 +47,186 @@ class Recipe(NamedTuple):
 
 
 class Weights(NamedTuple):
-    """Padded matrices. Without a hidden layer, `output` is empty and `features` scores the tags."""
+    """Padded matrices. Without a hidden layer, `output` is empty and `features` scores the tags.
+
+    A linear model that scores shortlists has `starts`: see `overlapping_rows`.
+    """
 
     features: Floats
     output: Floats
     transitions: Floats
+    starts: Ints | None = None
+
+
+class Parameters(NamedTuple):
+    """A matrix of weights in training."""
+
+    weights: Floats
+    squares: Floats  # their summed squared gradients
+    timed_steps: Floats  # each change times its time, from which the average over all times follows
+
+    @classmethod
+    def zeros(cls, rows: int, columns: int) -> "Parameters":
+        return cls(*(np.zeros((rows, columns), np.float32) for _ in cls._fields))
+
+    def averaged(self, steps: int) -> Floats:
+        return self.weights - self.timed_steps / np.float32(max(steps, 1))
+
+
+class Model(NamedTuple):
+    """`Weights` in training, with the transitions also as the factors that decoding multiplies by."""
+
+    features: Parameters
+    output: Parameters
+    transitions: Parameters
+    factors: Floats
+
+
+class Targets(NamedTuple):
+    """What a model learns to say."""
+
+    places: Ints  # where the right tag is in each token's row of scores
+    initial: Floats  # the scores before any weight: one row for all tokens, or one for each
 
 
 def train(
-    features: Features, rows: int, runs: Ints, gold: Ints, tags: int, recipe: Recipe, seed: int
+    features: Features,
+    rows: int,
+    runs: Ints,
+    gold: Ints,
+    tags: int,
+    recipe: Recipe,
+    seed: int,
+    shortlist: Shortlist | None = None,
 ) -> Weights:
-    """`runs` has the start and stop of each stretch of tagged tokens."""
+    """`runs` has the start and stop of each stretch of tagged tokens. Only a `shortlist`'s tags compete."""
     random = np.random.default_rng(seed)
     width, hidden = padded_width(tags), padded_width(recipe.hidden)
-    inputs, output, transitions = (
-        np.zeros((count, 3 * columns), np.float32)
-        for count, columns in ((rows, hidden or width), (hidden, width), (tags, width))
+    targets, columns, starts, shape = Targets(gold, blank_scores(tags)), None, None, (rows, hidden or width)
+    if shortlist:
+        shortlist, places = shortlist.including(gold)
+        targets, columns = Targets(places, shortlist.scores()), shortlist.columns
+        if not hidden:
+            starts = overlapping_rows(features, rows, width)
+            features, shape = moved(features, starts), (int(starts[-1]) + width // LANES, LANES)
+    model = Model(
+        *(Parameters.zeros(*each) for each in (shape, (hidden, width), (tags, width))),
+        np.ones((tags, width), np.float32),
     )
-    output[:, :tags] = random.normal(0, (hidden or 1) ** -0.5, (hidden, tags))
+    model.output.weights[:, :tags] = random.normal(0, (hidden or 1) ** -0.5, (hidden, tags))
     if hidden:
-        inputs[1:, :hidden] = random.normal(0, 0.01, (rows - 1, hidden))
-    factors = np.ones((tags, width), np.float32)
-    steps = 0
-    for _ in range(recipe.epochs):
+        model.features.weights[1:] = random.normal(0, 0.01, (rows - 1, hidden))
+    recipe = recipe._replace(**{name: float(getattr(recipe, name)) for name in ("rate", "dropout", "margin")})
+    for number in range(recipe.epochs):
         order, noise = runs[random.permutation(len(runs))], random.integers(1, 2**63, dtype=np.uint64)
-        _epoch(
-            *features, order, gold, inputs, output, transitions, factors, blank_scores(tags),
-            recipe.loss, float(recipe.rate), float(recipe.dropout), float(recipe.margin), steps, noise,
-        )  # fmt: skip
-        steps += len(runs)
+        epoch(model, features, targets, columns, order, recipe, number * len(runs), noise)
+    return Weights(*(part.averaged(recipe.epochs * len(runs)) for part in model[:3]), starts)
 
-    def averaged(parameters: Floats) -> Floats:
-        weights, _, timed_steps = np.split(parameters, 3, axis=1)
-        return weights - timed_steps / np.float32(max(steps, 1))
 
-    return Weights(averaged(inputs), averaged(output), averaged(transitions))
+def overlapping_rows(features: Features, rows: int, width: int) -> Ints:
+    """Where each feature's weights start, in a matrix one lane wide that they run on through.
+
+    A rare feature meets few of a large tagset's tags. So the next feature's row starts before its own ends,
+    and their weights seldom collide. Row 0, which must stay zero, has its whole width to itself.
+    """
+    type_uses = np.bincount(features.ids, minlength=len(features.own_starts) - 1)
+    uses = np.bincount(features.own, np.repeat(type_uses, np.diff(features.own_starts)), rows)
+    room = np.minimum(
+        (uses + np.bincount(features.context.ravel(), minlength=rows)) * _WEIGHTS_PER_USE, width
+    )
+    room *= min(1, _MOST_OVERLAPPING_WEIGHTS / max(1, room.sum()))
+    room[0] = width
+    return np.cumsum([0, *np.ceil(room[:-1] / LANES)], dtype=np.int32)
+
+
+def moved(features: Features, starts: Ints) -> Features:
+    """Features as the `overlapping_rows` that they start at."""
+    return features._replace(own=starts.take(features.own), context=starts.take(features.context))
+
+
+@kernel
+def epoch(
+    model: Model,
+    features: Features,
+    targets: Targets,
+    columns: Columns,
+    runs: Ints,
+    recipe: Recipe,
+    time: int,
+    noise: np.uint64,
+) -> None:
+    """Take a step for each run of tokens. `time` counts the steps before, and `noise` seeds the dropout."""
+    pair_gradient = np.zeros_like(model.factors)
+    for run in range(len(runs)):
+        start, stop = runs[run, 0], runs[run, 1]
+        right, listed = targets.places[start:stop], columns
+        if columns is not None:
+            listed = columns[start:stop]
+        rows, row_starts, noise = _drop_out(features, start, stop, recipe.dropout, noise)
+        scores = np.empty((stop - start, targets.initial.shape[1]), np.float32)
+        hidden = np.zeros((stop - start, len(model.output.weights)), np.float32)
+        for token in range(stop - start):
+            initial = min(start + token, len(targets.initial) - 1)
+            for lane in range(0, scores.shape[1], LANES):
+                store(scores, token, lane, load(targets.initial, initial, lane))
+        if recipe.hidden:
+            _add_weights(model.features.weights, rows, row_starts, recipe.dropout, hidden, None)
+            scores = chain.project(hidden, model.output.weights, scores, listed)
+        else:
+            _add_weights(model.features.weights, rows, row_starts, recipe.dropout, scores, listed)
+        for token in range(stop - start):
+            scores[token, right[token]] -= recipe.margin
+
+        if recipe.loss == CRF:
+            gradient, pairs = losses.of_sequence(scores, right, model.factors, pair_gradient, listed)
+        elif recipe.loss == MAXENT:
+            gradient, pairs = losses.of_next_tags(
+                scores, right, model.transitions.weights, pair_gradient, listed
+            )
+        else:
+            gradient, pairs = losses.of_hinges(scores, right)
+
+        if recipe.hidden:
+            gradient = _step_output(model.output, hidden, gradient, listed, recipe.rate, time)
+            _step_features(model.features, rows, row_starts, gradient, None, recipe.rate, time)
+        else:
+            _step_features(model.features, rows, row_starts, gradient, listed, recipe.rate, time)
+        _step_transitions(model, pair_gradient, pairs, scores.shape[1], listed, recipe.rate, time)
+        time += 1
+
+
+@kernel
+def _drop_out(
+    features: Features, start: int, stop: int, dropout: float, noise: np.uint64
+) -> tuple[Ints, Ints, np.uint64]:
+    """The rows of the features that a run's tokens keep, where each token's start, and the next noise."""
+    ids, own_starts, own, context = features
+    capacity, threshold = 1, np.uint64(dropout * 2**32)
+    for token in range(start, stop):
+        capacity += own_starts[ids[token] + 1] - own_starts[ids[token]] + context.shape[1]
+    rows, row_starts = np.empty(capacity, np.int32), np.zeros(stop - start + 1, np.int32)
+    count = np.uint64(0)
+    for token in range(start, stop):
+        low, high = own_starts[ids[token]], own_starts[ids[token] + 1]
+        for entry in range(low, high + context.shape[1]):
+            rows[count] = own[entry] if entry < high else context[token, entry - high]
+            noise = noise * _NOISE_FACTOR + _NOISE_STEP
+            count += np.uint64((rows[count] != 0) & (noise >> np.uint64(32) >= threshold))
+        row_starts[token - start + 1] = count
+    return rows, row_starts, noise
 
 
 @inlined
-def _step(parameters: Floats, row: int, lane: int, gradient: Any, rate: float, time: int) -> None:
-    block = parameters.shape[1] // 3
-    squares = load(parameters, row, block + lane) + gradient * gradient
-    change = gradient * rate / sqrt(squares + _FIRST_SQUARE)
-    store(parameters, row, lane, load(parameters, row, lane) - change)
-    store(parameters, row, block + lane, squares)
-    store(parameters, row, 2 * block + lane, load(parameters, row, 2 * block + lane) - change * time)
+def _add_weights(
+    weights: Floats, rows: Ints, row_starts: Ints, dropout: float, sums: Floats, columns: Columns
+) -> None:
+    boost = 1 / (1 - dropout)  # the features that are kept stand in for all
+    for token in range(len(sums)):
+        for lane in range(0, used_width(columns, token, sums.shape[1]), LANES):
+            total = chain.sum_picked(
+                weights, rows, row_starts[token], row_starts[token + 1], columns, token, lane
+            )
+            store(sums, token, lane, load(sums, token, lane) + total * boost)
 
 
 @inlined
@@ -96,148 +235,66 @@ def _matters(gradient: Any) -> bool:
 
 
 @inlined
-def _next_noise(noise: np.uint64) -> np.uint64:
-    return noise * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-
-
-@kernel
-def _sequence_gradient(
-    scores: Floats, gold: Ints, factors: Floats, pair_gradient: Floats, touched: Ints
-) -> Floats:
-    """The CRF loss's gradient for one run's scores; that of the transitions is added to `pair_gradient`."""
-    offsets = np.zeros(2, np.int32)
-    offsets[1] = len(scores)
-    chain.softmax(scores)
-    alpha, first, tags, leaving = chain.forward(scores, offsets, factors, scores[:0], _BEAM, np.bool_(False))
-    gradient = chain.backward(scores, offsets, factors, alpha, first, tags, leaving)
-    for token in range(len(scores)):
-        gradient[token, gold[token]] -= 1
-        if token:
-            pair_gradient[gold[token - 1], gold[token]] -= 1
-            touched[gold[token - 1]] = 1
-            for entry in range(first[token - 1], first[token]):
-                tag = tags[entry]
-                touched[tag] = 1
-                for lane in range(0, scores.shape[1], LANES):
-                    pairs = load(factors, tag, lane) * load(scores, token, lane) * leaving[entry]
-                    store(pair_gradient, tag, lane, load(pair_gradient, tag, lane) + pairs)
-    return gradient
-
-
-@kernel
-def _local_gradient(
-    scores: Floats, gold: Ints, transitions: Floats, pair_gradient: Floats, touched: Ints
-) -> Floats:
-    """The same for MaxEnt, where the true previous tag is one more feature."""
-    for token in range(len(scores)):
-        for lane in range(0, scores.shape[1] if token else 0, LANES):
-            store(scores, token, lane, load(scores, token, lane) + load(transitions, gold[token - 1], lane))
-        softmax_row(scores, token)
-        scores[token, gold[token]] -= 1
-        if token:
-            tag = gold[token - 1]
-            touched[tag] = 1
-            for lane in range(0, scores.shape[1], LANES):
-                store(pair_gradient, tag, lane, load(pair_gradient, tag, lane) + load(scores, token, lane))
-    return scores
-
-
-@kernel
-def _hinge_gradient(scores: Floats, gold: Ints) -> Floats:
-    """The squared hinge loss of each tag against the rest, as in LinearSVC."""
-    for token in range(len(scores)):
-        right = scores[token, gold[token]]
-        for lane in range(0, scores.shape[1], LANES):
-            store(scores, token, lane, larger(load(scores, token, lane) + 1.0, 0.0))
-        scores[token, gold[token]] = min(right - 1, 0)
-    return scores
-
-
-@kernel
-def _epoch(
-    ids: Ints,
-    own_starts: Ints,
-    own: Ints,
-    context: Ints,
-    runs: Ints,
-    gold: Ints,
-    inputs: Floats,
-    output: Floats,
-    transitions: Floats,
-    factors: Floats,
-    blank: Floats,
-    loss: int,
-    rate: float,
-    dropout: float,
-    margin: float,
-    time: int,
-    noise: np.uint64,
+def _step(
+    parameters: Parameters, cells: tuple[int, Columns, int, int], gradient: Any, rate: float, time: int
 ) -> None:
-    width, inner, layered = blank.shape[1], inputs.shape[1] // 3, len(output) > 0
-    threshold, boost = np.uint64(dropout * 2**32), 1 / (1 - dropout)
-    pair_gradient = np.zeros((len(factors), width), np.float32)
-    touched = np.zeros(len(factors), np.int32)
-    active = np.empty(inner + LANES, np.int32)
-    back = np.zeros((1, inner), np.float32)
-    for run in range(len(runs)):
-        start, length = runs[run, 0], runs[run, 1] - runs[run, 0]
-        targets = gold[start : start + length]
-        capacity = 1
-        for token in range(start, start + length):
-            capacity += own_starts[ids[token] + 1] - own_starts[ids[token]] + context.shape[1]
-        rows, row_starts = np.empty(capacity, np.int32), np.zeros(length + 1, np.int32)
-        sums, scores = np.empty((length, inner), np.float32), np.empty((length, width), np.float32)
-        count = 0
-        for at in range(length):
-            low, high = own_starts[ids[start + at]], own_starts[ids[start + at] + 1]
-            for entry in range(low, high + context.shape[1]):
-                rows[count] = own[entry] if entry < high else context[start + at, entry - high]
-                noise = _next_noise(noise)
-                count += (rows[count] != 0) & (noise >> np.uint64(32) >= threshold)
-            row_starts[at + 1] = count
-            for lane in range(0, inner, LANES):
-                total = spread(0.0)
-                for entry in range(row_starts[at], count):
-                    total += load(inputs, rows[entry], lane)
-                store(sums, at, lane, total * boost)
-            if layered:
-                chain.project_row(sums, at, output, blank, active, scores)
-            for lane in range(0, width, LANES):
-                score = load(scores, at, lane) if layered else load(sums, at, lane) + load(blank, 0, lane)
-                store(scores, at, lane, score)
-            scores[at, targets[at]] -= margin
+    """AdaGrad's step for eight weights. `cells` names them as `pick` does."""
+    weights, squares, timed_steps = parameters
+    row, columns, token, lane = cells
+    summed = pick(squares, row, columns, token, lane) + gradient * gradient
+    change = gradient * rate / sqrt(summed + _FIRST_SQUARE)
+    put(squares, row, columns, token, lane, summed)
+    put(weights, row, columns, token, lane, pick(weights, row, columns, token, lane) - change)
+    put(timed_steps, row, columns, token, lane, pick(timed_steps, row, columns, token, lane) - change * time)
 
-        if loss == CRF:
-            gradient = _sequence_gradient(scores, targets, factors, pair_gradient, touched)
-        elif loss == MAXENT:
-            gradient = _local_gradient(scores, targets, transitions, pair_gradient, touched)
-        else:
-            gradient = _hinge_gradient(scores, targets)
 
-        for at in range(length):
-            if layered:
-                units = -1
-                for lane in range(0, width, LANES):
-                    change = load(gradient, at, lane)
-                    if not _matters(change):
-                        continue
-                    if units < 0:
-                        units = list_above(sums, at, 0.0, active, 0)
-                        back[:] = 0
-                    for unit in active[:units]:
-                        back[0, unit] += lane_sum(load(output, unit, lane) * change)
-                        _step(output, unit, lane, change * sums[at, unit], rate, time)
-                if units < 0:
-                    continue
-            for lane in range(0, inner, LANES):
-                change = load(back, 0, lane) if layered else load(gradient, at, lane)
-                if _matters(change):
-                    for entry in range(row_starts[at], row_starts[at + 1]):
-                        _step(inputs, rows[entry], lane, change, rate, time)
-        for tag in range(len(factors)):
-            for lane in range(0, width if touched[tag] else 0, LANES):
-                _step(transitions, tag, lane, load(pair_gradient, tag, lane), rate, time)
-                store(factors, tag, lane, chain.transition_factor(load(transitions, tag, lane)))
-                store(pair_gradient, tag, lane, spread(0.0))
-            touched[tag] = 0
-        time += 1
+@inlined
+def _step_features(
+    parameters: Parameters,
+    rows: Ints,
+    row_starts: Ints,
+    gradient: Floats,
+    columns: Columns,
+    rate: float,
+    time: int,
+) -> None:
+    for token in range(len(gradient)):
+        for lane in range(0, gradient.shape[1], LANES):
+            change = load(gradient, token, lane)
+            if _matters(change):
+                for entry in range(np.uint64(row_starts[token]), np.uint64(row_starts[token + 1])):
+                    _step(parameters, (rows[entry], columns, token, lane), change, rate, time)
+
+
+@kernel
+def _step_output(
+    output: Parameters, hidden: Floats, gradient: Floats, columns: Columns, rate: float, time: int
+) -> Floats:
+    """Gives the gradient of the hidden layer."""
+    back, active = np.zeros_like(hidden), np.empty(hidden.shape[1] + LANES, np.int32)
+    weights = output.weights
+    for token in range(len(hidden)):
+        units = list_above(hidden, token, 0.0, active, 0)
+        for lane in range(0, gradient.shape[1], LANES):
+            change = load(gradient, token, lane)
+            for index in range(units if _matters(change) else 0):
+                unit = active[index]
+                back[token, unit] += lane_sum(pick(weights, unit, columns, token, lane) * change)
+                _step(output, (unit, columns, token, lane), change * hidden[token, unit], rate, time)
+    return back
+
+
+@inlined
+def _step_transitions(
+    model: Model, pair_gradient: Floats, pairs: Ints, width: int, columns: Columns, rate: float, time: int
+) -> None:
+    """A gradient that is too small to matter stays in `pair_gradient` until it has grown."""
+    for pair in range(len(pairs)):
+        tag, token = pairs[pair, 0], pairs[pair, 1]
+        for lane in range(0, used_width(columns, token, width), LANES):
+            change = pick(pair_gradient, tag, columns, token, lane)
+            if _matters(change):
+                _step(model.transitions, (tag, columns, token, lane), change, rate, time)
+                weights = pick(model.transitions.weights, tag, columns, token, lane)
+                put(model.factors, tag, columns, token, lane, chain.transition_factor(weights))
+                put(pair_gradient, tag, columns, token, lane, spread(0.0))

@@ -1,0 +1,174 @@
+"""The few tags that the lexicon finds plausible for a word, so that work need not grow with the tagset.
+
+With a large tagset, a token's row of scores has a place for each of those tags, and none for the others.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.features.lexicon import Lexicon
+from ensemble_tagger.engine.jit import Floats, Ints, kernel
+from ensemble_tagger.engine.lanes import (
+    IMPOSSIBLE,
+    LANES,
+    if_above,
+    list_above,
+    load,
+    log,
+    pick,
+    row_max,
+    spread,
+    store,
+)
+
+LARGE_TAGSET = 64  # up to this many tags, scoring them all is as quick as choosing among them
+LENGTH = 32
+_LEAST_ODDS = 3e-5  # against the word's likeliest tag
+_LEXICON_WEIGHT = 0.3  # of the lexicon's log probability, in a tag's first score
+_UNSEEN = np.float32(1e-9)  # for a tag that the caller allows and the lexicon does not
+_LEAST_PROBABILITY = np.float32(1e-16)
+_PLACES = np.arange(LANES, dtype=np.float32)[None]
+
+
+class Shortlist(NamedTuple):
+    """Token `i` may take the first `counts[i]` tags of `columns[i]`. As padding, the first repeats."""
+
+    columns: Ints
+    counts: Ints
+    probabilities: Floats  # the lexicon's, for those tags; 0 for padding
+    lexical: Floats  # token `i` has row `rows[i]` of these probabilities, for the whole tagset
+    rows: Ints
+
+    @classmethod
+    def of(cls, lexical: Floats, rows: Ints) -> "Shortlist":
+        listed = (part.take(rows, axis=0) for part in plausible_tags(lexical, _LEAST_ODDS, LENGTH))
+        return cls(*listed, lexical, rows)
+
+    def scores(self, weight: float | None = None) -> Floats:
+        """What scores start at: `weight` times the lexicon's log probability; `IMPOSSIBLE` for padding."""
+        return _scores(self.probabilities, _LEXICON_WEIGHT if weight is None else weight)
+
+    def likeliest(self, values: Floats) -> Ints:
+        """The tag with the highest value in each token's row."""
+        tags: Ints = self.columns[np.arange(len(values)), values.argmax(axis=1)]
+        return tags
+
+    def narrow(self, values: Floats) -> Floats:
+        """The listed tags' part of each token's row for the whole tagset."""
+        return _narrow(values, self.columns, self.probabilities)
+
+    def widen(self, probabilities: Floats) -> Floats:
+        """Rows for the whole tagset. Unlisted tags keep the share that the lexicon gives them."""
+        return _widen(probabilities, self)
+
+    def shortened(self, probabilities: Floats, least_odds: float) -> tuple["Shortlist", Floats]:
+        """A list one lane long, of the tags that these probabilities favour, and their part of them."""
+        places, counts, kept = plausible_tags(probabilities, least_odds, LANES)
+        columns, lexical = _chosen(self.columns, self.probabilities, places, kept)
+        return self._replace(columns=columns, counts=counts, probabilities=lexical), kept
+
+    def including(self, gold: Ints) -> tuple["Shortlist", Ints]:
+        """For training: a copy that lists each token's right tag, and that tag's place."""
+        columns, counts, probabilities = (part.copy() for part in self[:3])
+        missing = np.flatnonzero((gold >= 0) & (columns != gold[:, None]).all(axis=1))
+        counts[missing] = np.minimum(counts[missing] + 1, columns.shape[1])
+        added, listed = (missing, counts[missing] - 1), probabilities[missing]
+        columns[added], probabilities[added] = gold[missing], listed.min(axis=1, where=listed > 0, initial=1)
+        places = (columns == gold[:, None]).argmax(axis=1).astype(np.int32)
+        return self._replace(columns=columns, counts=counts, probabilities=probabilities), places
+
+
+def shortlist(batch: Batch, lexicon: Lexicon) -> Shortlist:
+    """Made once for all members with this lexicon. It lists only tags that the caller allows."""
+    return batch.derived(
+        (lexicon.key, "shortlist"),
+        lambda: Shortlist.of(*allowed_rows(batch, lexicon.evidence(batch).probabilities, batch.ids)),
+    )
+
+
+def allowed_rows(batch: Batch, probabilities: Floats, rows: Ints) -> tuple[Floats, Ints]:
+    """Probabilities and each token's row in them, less the tags that the caller has ruled out."""
+    if batch.allowed is None:
+        return probabilities, rows
+    return (probabilities[rows] + _UNSEEN) * batch.allowed, np.arange(len(batch), dtype=np.int32)
+
+
+@kernel
+def plausible_tags(probabilities: Floats, least_odds: float, most: int) -> tuple[Ints, Ints, Floats]:
+    """Each row's tags that are over `least_odds` times as likely as its best, their count and probabilities.
+
+    That bar is doubled until no more than `most`, a multiple of `LANES`, pass it. Every row has a tag.
+    """
+    columns, counts = np.empty((len(probabilities), most), np.int32), np.empty(len(probabilities), np.int32)
+    shares = np.empty(columns.shape, np.float32)
+    tags = np.empty(probabilities.shape[1] + most, np.int32)
+    for row in range(len(probabilities)):
+        best = row_max(probabilities, row)
+        least, highest = np.float32(best * least_odds), np.float32(best * 0.999)
+        count = list_above(probabilities, row, least, tags, 0)
+        while count > most and least < highest and best > _LEAST_PROBABILITY:
+            least = np.float32(min(max(least * 2, best * 1e-4), highest))
+            kept = np.uint64(0)
+            for entry in range(count):
+                tag = tags[kept] = tags[entry]
+                kept += np.uint64(probabilities[row, np.uint32(tag)] > least)
+            count = int(np.int64(kept))
+        if count == 0:  # a row of zeros
+            tags[0], count = 0, 1
+        counts[row], first = min(count, most), tags[0]
+        for place in range(most):
+            columns[row, place] = tags[place] if place < count else first
+        for lane in range(0, most, LANES):
+            if lane < count:
+                found = pick(probabilities, row, columns, row, lane) + _LEAST_PROBABILITY
+                store(shares, row, lane, if_above(count - lane, load(_PLACES, 0, 0), found))
+            else:
+                store(shares, row, lane, spread(0.0))
+    return columns, counts, shares
+
+
+@kernel
+def _scores(probabilities: Floats, weight: float) -> Floats:
+    scores = np.empty_like(probabilities)
+    for token in range(len(scores)):
+        for lane in range(0, scores.shape[1], LANES):
+            shares = load(probabilities, token, lane)
+            padding = if_above(1e-30, shares, IMPOSSIBLE)
+            store(scores, token, lane, if_above(shares, 0.0, log(shares) * weight) + padding)
+    return scores
+
+
+@kernel
+def _narrow(values: Floats, columns: Ints, listed: Floats) -> Floats:
+    narrow = np.empty_like(listed)
+    for token in range(len(columns)):
+        for lane in range(0, columns.shape[1], LANES):
+            found = pick(values, token, columns, token, lane)
+            store(narrow, token, lane, if_above(load(listed, token, lane), 0.0, found))
+    return narrow
+
+
+@kernel
+def _chosen(columns: Ints, probabilities: Floats, places: Ints, kept: Floats) -> tuple[Ints, Floats]:
+    chosen = np.empty_like(places)
+    for token in range(len(places)):
+        for place in range(places.shape[1]):
+            chosen[token, place] = columns[token, np.uint32(places[token, place])]
+    return chosen, _narrow(probabilities, places, kept)
+
+
+@kernel
+def _widen(probabilities: Floats, listed: Shortlist) -> Floats:
+    columns, counts, shares, lexical, rows = listed
+    wide = np.empty((len(rows), lexical.shape[1]), np.float32)
+    for token in range(len(rows)):
+        for lane in range(0, lexical.shape[1], LANES):
+            store(wide, token, lane, load(lexical, rows[token], lane))
+        share = np.float32(0)
+        for place in range(counts[token]):
+            share += shares[token, place]
+        for place in range(counts[token]):
+            wide[token, columns[token, place]] = probabilities[token, place] * share
+    return wide
