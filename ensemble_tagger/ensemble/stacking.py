@@ -115,7 +115,7 @@ class StackingTagger(Ensemble):
     def _stacked(self, batch: Batch) -> Floats:
         if self.shortlists_:
             listed, blended = self._shortlisted(batch)
-            return listed.widen(blended)
+            return shortlist(batch, self.lexicon_).widen(blended, listed)
         groups = self._groups(batch)
         if self.estimator_ is None:
             heard = np.concatenate([member.scored(batch) for member in self._heard.values()])

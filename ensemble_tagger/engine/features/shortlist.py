@@ -59,9 +59,12 @@ class Shortlist(NamedTuple):
         """The listed tags' part of each token's row for the whole tagset."""
         return _narrow(values, self.columns, self.probabilities)
 
-    def widen(self, probabilities: Floats) -> Floats:
-        """Rows for the whole tagset. Unlisted tags keep the share that the lexicon gives them."""
-        return _widen(probabilities, self)
+    def widen(self, probabilities: Floats, shortened: "Shortlist | None" = None) -> Floats:
+        """Rows for the whole tagset, from those for this list or a `shortened` one.
+
+        Tags that are not on this list keep the share that the lexicon gives them.
+        """
+        return _widen(probabilities, *(shortened or self)[:2], self)
 
     def shortened(self, probabilities: Floats, least_odds: float) -> tuple["Shortlist", Floats]:
         """A list one lane long, of the tags that these probabilities favour, and their part of them."""
@@ -160,15 +163,16 @@ def _chosen(columns: Ints, probabilities: Floats, places: Ints, kept: Floats) ->
 
 
 @kernel
-def _widen(probabilities: Floats, listed: Shortlist) -> Floats:
-    columns, counts, shares, lexical, rows = listed
+def _widen(probabilities: Floats, columns: Ints, counts: Ints, listed: Shortlist) -> Floats:
+    lexical, rows = listed.lexical, listed.rows
     wide = np.empty((len(rows), lexical.shape[1]), np.float32)
     for token in range(len(rows)):
         for lane in range(0, lexical.shape[1], LANES):
             store(wide, token, lane, load(lexical, rows[token], lane))
         share = np.float32(0)
-        for place in range(counts[token]):
-            share += shares[token, place]
+        for place in range(listed.counts[token]):
+            share += listed.probabilities[token, place]
+            wide[token, listed.columns[token, place]] = 0
         for place in range(counts[token]):
             wide[token, columns[token, place]] = probabilities[token, place] * share
     return wide
