@@ -14,7 +14,7 @@ NO_KEY = np.uint64(0)
 TEXT_BASE = np.uint64(0x9E3779B97F4A7C15)
 
 _MIXER = np.uint64(0xD6E8FEB86659FD93)
-_AHEAD = 24
+_BLOCK = 512  # keys that are looked up together
 _ROW_MASK = np.uint64(2**26 - 1)
 
 
@@ -76,10 +76,21 @@ def _fill(slots: Keys, keys: Keys) -> None:
 
 @kernel
 def find_all(slots: Keys, keys: Keys) -> Ints:
-    rows = np.empty(len(keys), np.int32)
-    for index in range(len(keys)):
-        prefetch(slots, _home(slots, keys[min(index + _AHEAD, len(keys) - 1)])[0])
-        rows[index] = find(slots, keys[index])
+    """`find` for many keys. A block's slots are fetched together, and its collisions are settled last."""
+    rows, count = np.empty(len(keys), np.int32), np.uint64(len(keys))
+    homes, fingerprints = np.empty(_BLOCK, np.uint64), np.empty(_BLOCK, np.uint64)
+    collided = np.empty(_BLOCK, np.uint64)
+    for start in range(np.uint64(0), count, np.uint64(_BLOCK)):
+        size, collisions = min(np.uint64(_BLOCK), count - start), np.uint64(0)
+        for index in range(size):
+            homes[index], fingerprints[index] = _home(slots, keys[start + index])
+            prefetch(slots, homes[index])
+        for index in range(size):
+            content = slots[homes[index]]
+            rows[start + index], collided[collisions] = content & _ROW_MASK, start + index
+            collisions += np.uint64(_holds_another(content, fingerprints[index]))
+        for index in range(collisions):
+            rows[collided[index]] = find(slots, keys[collided[index]])
     return rows
 
 

@@ -27,7 +27,7 @@ _GROUPS = 3  # unknown words, rare ones, and the rest
 _GROUP_OF_FREQUENCY = np.array([0, 1, 1, 1, 2], np.int32)
 _SHRINKAGE = 5.0
 _AFFORDABLE_LOSS = 0.02  # of the held-out log loss, for all the members that are silenced
-_LEAST_ODDS = 3e-3  # against the leading member's likeliest tag, for the other members to consider a tag
+_LEAST_ODDS = 1e-3  # against the leading member's likeliest tag, for the other members to consider a tag
 # The weights of p and log p are a sum of these rows, neither taken a negative number of times. Any such
 # sum keeps the order of a member's tags. The second row lets the stack tone down middling confidence.
 _CURVES = np.array([[1.0, 0.0], [-1.9, 1.0]])

@@ -24,7 +24,7 @@ from ensemble_tagger.engine.lanes import (
 )
 
 LARGE_TAGSET = 64  # up to this many tags, scoring them all is as quick as choosing among them
-LENGTH = 32
+_LENGTH = 32
 _LEAST_ODDS = 3e-5  # against the word's likeliest tag
 _LEXICON_WEIGHT = 0.3  # of the lexicon's log probability, in a tag's first score
 _UNSEEN = np.float32(1e-9)  # for a tag that the caller allows and the lexicon does not
@@ -43,12 +43,12 @@ class Shortlist(NamedTuple):
 
     @classmethod
     def of(cls, lexical: Floats, rows: Ints) -> "Shortlist":
-        listed = (part.take(rows, axis=0) for part in plausible_tags(lexical, _LEAST_ODDS, LENGTH))
+        listed = (part.take(rows, axis=0) for part in plausible_tags(lexical, _LEAST_ODDS, _LENGTH))
         return cls(*listed, lexical, rows)
 
-    def scores(self, weight: float | None = None) -> Floats:
+    def scores(self, weight: float = _LEXICON_WEIGHT) -> Floats:
         """What scores start at: `weight` times the lexicon's log probability; `IMPOSSIBLE` for padding."""
-        return _scores(self.probabilities, _LEXICON_WEIGHT if weight is None else weight)
+        return _scores(self.probabilities, weight)
 
     def likeliest(self, values: Floats) -> Ints:
         """The tag with the highest value in each token's row."""
