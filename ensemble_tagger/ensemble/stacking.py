@@ -175,7 +175,7 @@ class StackingTagger(Ensemble):
             state["lexicon"], len(self.inventory.classes), self.inventory.language
         )
         self._use(read_floats(state, "weights", (len(self.members_), _GROUPS, 2)))
-        self.shortlists_ = bool(state.get("shortlists"))
+        self.shortlists_ = bool(state["shortlists"])
         if self.shortlists_ and not self._share_shortlists():
             raise ValueError("its members cannot share shortlists")
 

@@ -1,6 +1,5 @@
 """One spelling for each word, whichever way it was typed. Only features and look-ups see it."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -9,7 +8,7 @@ from ensemble_tagger import limits
 from ensemble_tagger.errors import LanguageError
 
 # Joiners, the soft hyphen, direction marks and stray byte-order marks change how a word looks, if that.
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
+_INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 _MOST_GROWTH = 20
 _REST_OF_WORD = "\ue000"  # a private character, which no replacement names
 
@@ -61,7 +60,12 @@ def fold_prefix(fold: Callable[[str], str], letters: str) -> str:
 
 
 def _compose(text: str) -> str:
-    return text if text.isascii() else unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    if text.isascii():
+        return text
+    for character in _INVISIBLE:  # several times as quick as an expression, on a batch's words
+        if character in text:
+            text = text.replace(character, "")
+    return unicodedata.normalize("NFC", text)
 
 
 def substitute(expression: Any, new: str, text: str) -> str:

@@ -36,6 +36,8 @@ def _from_version_1(manifest: Manifest) -> Manifest:
     for tagger in list(_taggers(manifest["model"])):
         if tagger["spec"]["type"] in ("chunker", "parser"):
             tagger["state"] = _as_steps(tagger["spec"]["type"], tagger["state"], inventories)
+        elif isinstance(tagger["state"], dict) and {"output", "members"} & tagger["state"].keys():
+            tagger["state"]["shortlists"] = False  # linear backends and stacks scored the whole tagset
     return manifest | {"version": 2}
 
 

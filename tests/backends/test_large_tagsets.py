@@ -68,3 +68,11 @@ def test_a_member_that_looks_beyond_the_shortlists_is_heard_in_full():
     stack = et.make_tagger({"type": "stacking", "folds": 2, "members": ["hmm", "ngram"]}).fit(*TRAIN)
     assert not stack.shortlists_
     assert stack.score(*TEST) > 0.95
+
+
+def test_a_column_that_gives_the_tag_away_is_not_held_to_the_shortlists():
+    def with_hints(tags):
+        return [[("word", tag.lower()) for tag in row] for row in tags]
+
+    tagger = et.make_tagger(SPECS["crf"]).fit(with_hints(TRAIN[1]), TRAIN[1])
+    assert tagger.score(with_hints(TEST[1]), TEST[1]) > 0.95

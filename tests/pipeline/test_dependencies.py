@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ensemble_tagger as et
+from ensemble_tagger.engine.decode.spanning import best_tree
 from ensemble_tagger.limits import MAX_PARSED_WORDS
-from ensemble_tagger.pipeline.syntax.spanning import best_tree
 
 
 def is_tree(heads):

@@ -25,6 +25,7 @@ from ensemble_tagger.model.training import NO_TAG, TrainingSet
 
 _MOST_WEIGHTS = 40_000_000  # per model; past this, the rarest features go
 _MOST_LIBRARY_WORK = 30_000_000  # tokens × tags²; past this, "auto" finds the library's trainer too slow
+_AFFORDABLE_MISSES = 0.01  # the share of tokens that shortlists may keep from a tag that a layer gives away
 _ENOUGH_STEPS = 3_000_000  # a large corpus needs fewer epochs
 
 
@@ -85,7 +86,7 @@ class LinearTagger(Tagger):
             self.algorithm_ = self.library_algorithm if affordable else "adagrad"
         if len(np.unique(data.gold[data.gold != NO_TAG])) < 2:  # which the libraries refuse
             self.algorithm_ = "adagrad"
-        self.shortlists_ = self.algorithm_ == "adagrad" and data.tag_count > LARGE_TAGSET
+        self.shortlists_ = self.algorithm_ == "adagrad" and _shortlists_serve(data)
         self.space_, examples = self.examples(data, self.shortlists_)
         bias = np.zeros(data.tag_count)
         if self.algorithm_ == "adagrad":
@@ -185,7 +186,7 @@ class LinearTagger(Tagger):
 
     def set_state(self, state: State) -> None:
         tags = len(self.inventory.classes)
-        self.algorithm_, self.shortlists_ = str(state["algorithm"]), bool(state.get("shortlists"))
+        self.algorithm_, self.shortlists_ = str(state["algorithm"]), bool(state["shortlists"])
         lexicon = Lexicon.from_state(state["space"]["lexicon"], tags, self.inventory.language)
         self.space_ = FeatureSpace.from_state(state["space"], lexicon)
         output = read_floats(state, "output", (None, self.width))
@@ -199,6 +200,23 @@ class LinearTagger(Tagger):
             features = read_floats(state, "features", (rows, len(output) or self.width))
         transitions = read_floats(state, "transitions", (tags, self.width))
         self._use(Weights(features, output, transitions, starts), read_floats(state, "bias", (tags,)))
+
+
+def _shortlists_serve(data: TrainingSet) -> bool:
+    """They do with a large tagset, unless a layer that is read often gives away a tag that they lack."""
+    if data.tag_count <= LARGE_TAGSET:
+        return False
+    tagged = data.gold != NO_TAG
+    gold, unlisted = data.gold[tagged], (_held_out_shortlist(data).columns != data.gold[:, None]).all(axis=1)
+    for name in data.batch.reads:
+        values = np.unique(data.batch.layers[name].ids[tagged], return_inverse=True)[1]
+        _, pairs, counts = np.unique(values * data.tag_count + gold, return_inverse=True, return_counts=True)
+        given_away = (
+            2 * (counts[pairs] - 1) > np.bincount(values)[values]
+        )  # by most other tokens of its value
+        if (given_away & unlisted[tagged]).mean() > _AFFORDABLE_MISSES:
+            return False
+    return True
 
 
 def _held_out_shortlist(data: TrainingSet) -> Shortlist:

@@ -8,14 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ensemble_tagger.engine.decode.spanning import best_tree
 from ensemble_tagger.engine.jit import Flags, Floats, Ints, Keys, inlined, kernel
 from ensemble_tagger.engine.keys import combine
+from ensemble_tagger.engine.lanes import prefetch
 
 # A key owns this many weights, side by side: one for each direction, and one for each signed distance.
 SPAN = 16
 _DISTANCE_BINS = np.array([0, 0, 1, 2, 3, 4, 4, 5, 5, 5, 5, 6])
+_DISTANCES = int(_DISTANCE_BINS[-1]) + 1
 _MOST_BETWEEN = 12  # distinct tags
-_COUNTS = 3
+_COUNTS = 3  # of what lies between: punctuation, the word's tag, and the head's
 _NEGLIGIBLE = 2e-3
 
 
@@ -43,13 +46,16 @@ def _features(
     for step in (-1, 1):
         distinct = marks = like_word = 0
         for head in range(word + step, stop if step > 0 else root - 1, step):
-            row, size = places[head - root], 0
+            row, size = places[head - root], 2 * as_head.shape[1]
             direction = np.int64(step > 0)
-            distance = 2 + 7 * direction + _DISTANCE_BINS[min(abs(head - word), len(_DISTANCE_BINS) - 1)]
-            for template in range(as_head.shape[1]):
-                place = _place(combine(as_head[head, template], as_dependent[word, template]), weights)
-                row[size], row[size + 1] = place + direction, place + distance
-                size += 2
+            distance = (
+                2 + _DISTANCES * direction + _DISTANCE_BINS[min(abs(head - word), len(_DISTANCE_BINS) - 1)]
+            )
+            of_head, of_word = as_head[head], as_dependent[word]
+            for template in range(len(of_head)):
+                place = _place(combine(of_head[template], of_word[template]), weights)
+                row[2 * template], row[2 * template + 1] = place + direction, place + distance
+                prefetch(weights, place + distance)
             pair, like_head = combine(tags[head], tags[word]), 0
             for other in range(word + step, head, step):
                 like_head += tags[other] == tags[head]
@@ -78,26 +84,37 @@ def _room(nodes: Nodes, length: int) -> tuple[Ints, Ints]:
 
 @kernel
 def _log_softmax(places: Ints, sizes: Ints, weights: Floats, scale: float, itself: int, out: Floats) -> None:
+    best, total = -np.inf, 0.0
     for head in range(len(out)):
-        total = np.float32(0)
-        for index in range(sizes[head]):
-            total += weights[places[head, index]]
-        out[head] = total * scale
+        first = second = np.float32(0)  # two sums do not wait for each other
+        size = sizes[head]
+        for pair in range(size // 2):
+            first += weights[np.uint32(places[head, 2 * pair])]
+            second += weights[np.uint32(places[head, 2 * pair + 1])]
+        out[head] = (first + second + (weights[places[head, size - 1]] if size % 2 else 0)) * scale
+        best = best if head == itself else max(best, out[head])
     out[itself] = -np.inf
-    out -= out.max()
-    out -= np.log(np.exp(out).sum())
+    for head in range(len(out)):
+        total += np.exp(np.float32(out[head] - best))
+    shift = best + np.log(total)
+    for head in range(len(out)):
+        out[head] -= shift
 
 
 @kernel
-def log_probabilities(nodes: Nodes, sentence: int, weights: Floats) -> Floats:
-    """Dependent × head, for the nodes of one sentence. The root's own row is empty."""
-    root, stop = nodes.offsets[sentence], nodes.offsets[sentence + 1]
-    scores = np.zeros((stop - root, stop - root), np.float32)
-    places, sizes = _room(nodes, stop - root)
-    for word in range(root + 1, stop):
-        _features(nodes, root, stop, word, weights, places, sizes)
-        _log_softmax(places, sizes, weights, 1.0, word - root, scores[word - root])
-    return scores
+def best_heads(nodes: Nodes, weights: Floats) -> Ints:
+    """Each node's head in the best tree of its sentence, counted from the root. A root's own is 0."""
+    heads = np.zeros(nodes.offsets[-1], np.int32)
+    for sentence in range(len(nodes.offsets) - 1):
+        root, stop = nodes.offsets[sentence], nodes.offsets[sentence + 1]
+        scores = np.zeros((stop - root, stop - root), np.float32)
+        places, sizes = _room(nodes, stop - root)
+        for word in range(root + 1, stop):
+            _features(nodes, root, stop, word, weights, places, sizes)
+            _log_softmax(places, sizes, weights, 1.0, word - root, scores[word - root])
+        for word, head in enumerate(best_tree(scores)):
+            heads[root + 1 + word] = head
+    return heads
 
 
 @kernel

@@ -16,8 +16,8 @@ from ensemble_tagger.engine.features import guesser
 from ensemble_tagger.engine.features import spelling as letters
 from ensemble_tagger.engine.features.lexicon import Evidence, Lexicon
 from ensemble_tagger.engine.features.templates import MOST_PARTS, is_label, label_keys, parse
-from ensemble_tagger.engine.jit import Ints, Keys, kernel
-from ensemble_tagger.engine.keys import KeyTable, combine, digest, extend, text_key
+from ensemble_tagger.engine.jit import Ints, Keys, inlined, kernel
+from ensemble_tagger.engine.keys import KeyTable, combine, digest, extend
 from ensemble_tagger.engine.morphology.analyser import analysis_keys
 from ensemble_tagger.engine.state import State, read_array
 
@@ -43,8 +43,11 @@ ATTRIBUTES = {
     "analysis_stem": _ANALYSIS + 3,
 }
 # Not an attribute: every run of this many letters within the word is a feature.
-_INNER = {f"inner{length}": length for length in (1, 2, 3, 4)}
+_LONGEST_INNER = 4
+_INNER = {f"inner{length}": length for length in range(1, _LONGEST_INNER + 1)}
 _LONGEST_INNER_SCAN = 40
+_LONGEST_LENGTH = 12  # longer words count as this long
+_BLOCK = 128  # types or tokens, whose keys stay in the nearest cache while each template is applied
 _EDGE = np.uint64(2)
 # A template's row: two numbers that seed its keys, its size, then each part's column and offset.
 _HAS_OFFSETS, _NUMBER, _SIZE, _PARTS = range(4)
@@ -67,7 +70,7 @@ class Templates:
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = list(names)
-        parsed = [parse(name, ATTRIBUTES) for name in self.names if name not in _INNER]
+        parsed = [parse(name.strip() or "bias", ATTRIBUTES) for name in self.names if name not in _INNER]
         self.labels = sorted(
             {part.attribute for parts in parsed for part in parts if is_label(part.attribute)}
         )
@@ -88,14 +91,14 @@ class Templates:
 
     def keys(self, batch: Batch, evidence: Evidence, lexicon: Lexicon) -> tuple[Ints, Keys, Keys]:
         """The starts and keys of the types' own features, and the keys of the tokens' context."""
-        language, labels = lexicon.language, np.empty((len(batch), len(self.labels)), np.uint64)
-        for column, attribute in enumerate(self.labels):
-            labels[:, column] = label_keys(batch, attribute)
-        return _keys(
-            *letters.spelling(batch, language)[1:], evidence.keys, evidence.frequency,
-            analysis_keys(batch, language), labels, batch.ids, batch.offsets,
-            self.own, self.inner, self.context,
-        )  # fmt: skip
+        _, chars, starts, spelled = letters.spelling(batch, lexicon.language)
+        analyses = analysis_keys(batch, lexicon.language)
+        attributes = _attributes(spelled, starts, evidence.keys, evidence.frequency, analyses)
+        labels = np.full((len(self.labels), len(batch) + 1), _EDGE, np.uint64)
+        for row, attribute in zip(labels, self.labels, strict=True):
+            row[:-1] = label_keys(batch, attribute)
+        context = _context_keys(attributes, labels, self.context, batch.ids, batch.offsets)
+        return *_own_keys(attributes, self.own, self.inner, chars, starts), context
 
 
 class FeatureSpace:
@@ -144,90 +147,103 @@ class FeatureSpace:
 
 @kernel
 def _attributes(spelling: Keys, char_starts: Ints, evidence: Keys, frequency: Ints, analyses: Keys) -> Keys:
-    attributes = np.empty((len(spelling), _COLUMNS), np.uint64)
+    """A row for each attribute, with its value for each type and, last, for beyond a sentence's edge."""
+    attributes = np.empty((_COLUMNS, len(spelling) + 1), np.uint64)
     for word in range(len(spelling)):
         for column in range(_LEXICAL):
-            attributes[word, column] = spelling[word, column]
+            attributes[column, word] = spelling[word, column]
         for column in range(_LEXICAL, _ANALYSIS):
-            attributes[word, column] = evidence[word, column - _LEXICAL]
+            attributes[column, word] = evidence[word, column - _LEXICAL]
         for column in range(_ANALYSIS, _WORD):
-            attributes[word, column] = analyses[word, column - _ANALYSIS]
-        attributes[word, _WORD] = spelling[word, letters.LOWER] if frequency[word] else np.uint64(1)
-        attributes[word, _LENGTH] = min(char_starts[word + 1] - char_starts[word], 12)
-        attributes[word, _CONSTANT] = 1
+            attributes[column, word] = analyses[word, column - _ANALYSIS]
+        attributes[_WORD, word] = spelling[word, letters.LOWER] if frequency[word] else np.uint64(1)
+        attributes[_LENGTH, word] = min(char_starts[word + 1] - char_starts[word], _LONGEST_LENGTH)
+        attributes[_CONSTANT, word] = 1
+    for column in range(_COLUMNS):
+        attributes[column, len(spelling)] = _EDGE
     return attributes
 
 
-@kernel
-def _seeds(templates: Ints) -> Keys:
-    seeds = np.empty(len(templates), np.uint64)
-    for template in range(len(templates)):
-        seeds[template] = combine(templates[template, _HAS_OFFSETS], templates[template, _NUMBER])
-    return seeds
+@inlined
+def _seed(templates: Ints, template: int) -> np.uint64:
+    return combine(templates[template, _HAS_OFFSETS], templates[template, _NUMBER])
 
 
 @kernel
 def _own_keys(
     attributes: Keys, templates: Ints, inner: Ints, chars: NDArray[np.uint32], char_starts: Ints
 ) -> tuple[Ints, Keys]:
-    starts = np.zeros(len(attributes) + 1, np.int32)
-    keys = np.empty(len(attributes) * len(templates) + len(inner) * len(chars), np.uint64)
-    size, seeds = 0, _seeds(templates)
-    for word in range(len(attributes)):
-        for template in range(len(templates)):
-            key, present = seeds[template], True
-            for part in range(templates[template, _SIZE]):
-                value = attributes[word, templates[template, _PARTS + 2 * part]]
-                key, present = extend(key, value), present & (value != 0)
-            keys[size] = key
-            size += present
-        start = char_starts[word]
-        stop = min(char_starts[word + 1] - 1, start + _LONGEST_INNER_SCAN)
+    """Where each type's keys start, and the keys: `NO_KEY` for a template with a part that it lacks."""
+    words = len(char_starts) - 1
+    starts, scanned = np.zeros(words + 1, np.int32), np.empty(words, np.int32)
+    for word in range(words):
+        scanned[word] = min(char_starts[word + 1] - 1 - char_starts[word], _LONGEST_INNER_SCAN)
+        starts[word + 1] = starts[word] + len(templates)
         for length in inner:
-            for position in range(start, stop - length + 1):
-                keys[size] = text_key(chars, position, position + length)
-                size += 1
-        starts[word + 1] = size
-    return starts, keys[:size]
+            starts[word + 1] += max(0, scanned[word] - length + 1)
+    keys = np.empty(starts[words], np.uint64)
+    for block in range(0, words, _BLOCK):
+        first, last = np.uint64(block), np.uint64(min(block + _BLOCK, words))
+        for template in range(len(templates)):
+            seed = _seed(templates, template)
+            for part in range(templates[template, _SIZE]):
+                column = np.uint32(templates[template, _PARTS + 2 * part])
+                for word in range(first, last):
+                    at, value = np.uint64(starts[word] + template), attributes[column, word]
+                    key = keys[at] if part else seed
+                    keys[at] = extend(key, value) * np.uint64((key != NO_KEY) & (value != NO_KEY))
+        for word in range(first, last):
+            at, start = np.uint64(starts[word] + len(templates)), np.uint64(char_starts[word])
+            for length in inner:
+                for position in range(start, start + np.uint64(max(0, scanned[word] - length + 1))):
+                    keys[at] = _run_key(chars, position, length)
+                    at += np.uint64(1)
+    return starts, keys
+
+
+@inlined
+def _run_key(chars: NDArray[np.uint32], start: np.uint64, length: int) -> np.uint64:
+    """`text_key` for a few letters, as a loop of fixed length that the compiler unrolls."""
+    key = np.uint64(chars[start])
+    for step in range(1, _LONGEST_INNER):
+        if step < length:
+            key = key * TEXT_BASE + np.uint64(chars[start + np.uint64(step)])
+    return key
 
 
 @kernel
 def _context_keys(attributes: Keys, labels: Keys, templates: Ints, ids: Ints, offsets: Ints) -> Keys:
-    keys, seeds = np.empty((len(ids), len(templates)), np.uint64), _seeds(templates)
+    """`labels` has a row for each of them, with its value for each token and, last, for beyond the edge.
+
+    Tokens stand in a line with edges between sentences, so that looking at a neighbour needs no test.
+    """
+    reach = 0
+    for template in range(len(templates)):
+        for part in range(templates[template, _SIZE]):
+            reach = max(reach, abs(templates[template, _PARTS + 2 * part + 1]))
+    places = np.empty(len(ids), np.uint32)
+    type_at = np.full(len(ids) + reach * len(offsets), attributes.shape[1] - 1, np.int32)
+    token_at = np.full(len(type_at), len(ids), np.int32)
     for sentence in range(len(offsets) - 1):
-        start, stop = offsets[sentence], offsets[sentence + 1]
-        for token in range(start, stop):
-            for template in range(len(templates)):
-                key = seeds[template]
-                for part in range(templates[template, _SIZE]):
-                    column = templates[template, _PARTS + 2 * part]
-                    at = token + templates[template, _PARTS + 2 * part + 1]
-                    if not start <= at < stop:
-                        value = _EDGE
-                    elif column < _COLUMNS:  # unsigned indices spare Numba's check for negative ones
-                        value = attributes[np.uint64(ids[np.uint64(at)]), np.uint64(column)]
-                    else:
-                        value = labels[np.uint64(at), np.uint64(column - _COLUMNS)]
-                    key = extend(key, value)
-                keys[token, template] = key
+        for token in range(offsets[sentence], offsets[sentence + 1]):
+            place = places[token] = token + reach * (sentence + 1)
+            type_at[place], token_at[place] = ids[token], token
+    keys = np.empty((len(ids), len(templates)), np.uint64)
+    for block in range(0, len(ids), _BLOCK):
+        first, last = np.uint64(block), np.uint64(min(block + _BLOCK, len(ids)))
+        for template in range(len(templates)):
+            seed = _seed(templates, template)
+            for part in range(templates[template, _SIZE]):
+                column, offset = (
+                    templates[template, _PARTS + 2 * part],
+                    templates[template, _PARTS + 2 * part + 1],
+                )
+                values, line = (
+                    (attributes[column], type_at)
+                    if column < _COLUMNS
+                    else (labels[column - _COLUMNS], token_at)
+                )
+                for token in range(first, last):
+                    value = values[np.uint32(line[np.uint32(places[token] + offset)])]
+                    keys[token, template] = extend(keys[token, template] if part else seed, value)
     return keys
-
-
-@kernel
-def _keys(
-    chars: NDArray[np.uint32],
-    char_starts: Ints,
-    spelling: Keys,
-    evidence: Keys,
-    frequency: Ints,
-    analyses: Keys,
-    labels: Keys,
-    ids: Ints,
-    offsets: Ints,
-    own: Ints,
-    inner: Ints,
-    context: Ints,
-) -> tuple[Ints, Keys, Keys]:
-    attributes = _attributes(spelling, char_starts, evidence, frequency, analyses)
-    starts, keys = _own_keys(attributes, own, inner, chars, char_starts)
-    return starts, keys, _context_keys(attributes, labels, context, ids, offsets)

@@ -23,7 +23,6 @@ from ensemble_tagger.limits import MAX_PARSED_WORDS, MAX_TAGS
 from ensemble_tagger.model.training import TrainingSet
 from ensemble_tagger.pipeline.steps.step import Step
 from ensemble_tagger.pipeline.syntax.arc_features import ArcFeatures, usual_templates
-from ensemble_tagger.pipeline.syntax.spanning import best_tree
 from ensemble_tagger.progress import track
 
 _WEIGHTS_PER_TOKEN = 200
@@ -31,6 +30,7 @@ _MOST_WEIGHTS = 16_000_000
 _MOST_RELATION_WEIGHTS = 8_000_000
 _RATE = 0.05
 _FIRST_SQUARE = 0.1
+_DROPOUT_MASKS = (4093, 128)  # how many are drawn for an epoch, and their length; steps and features cycle
 _UNSPECIFIED = "dep"
 
 
@@ -80,7 +80,7 @@ class ParserStep(Step):
         squares, mean = np.full_like(weights, _FIRST_SQUARE), np.zeros_like(weights)
         nodes = features.nodes()
         for _ in track(range(self.epochs), "Learning heads"):
-            kept = random.random((4093, 128)) >= self.dropout
+            kept = random.random(_DROPOUT_MASKS) >= self.dropout
             arcs.epoch(nodes, random.permutation(words), heads, kept, weights, squares, _RATE)
             mean += weights / np.float32(self.epochs)
         return mean
@@ -127,10 +127,7 @@ class ParserStep(Step):
         if not len(batch):
             return np.zeros(0, np.int32), np.zeros(0, np.int32)
         features = self._features(batch)
-        nodes, sentences = features.nodes(), range(len(batch.offsets) - 1)
-        heads = _with_roots(
-            [best_tree(arcs.log_probabilities(nodes, at, self.head_weights_)) for at in sentences]
-        )
+        heads = arcs.best_heads(features.nodes(), self.head_weights_)
         rows = self.relation_features_.rows(features.relation_keys(heads))
         scores = sum_weights(
             *_as_features(rows), self.relation_weights_, blank_scores(len(self.relations_) - 1)
