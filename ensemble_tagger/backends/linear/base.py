@@ -211,9 +211,7 @@ def _shortlists_serve(data: TrainingSet) -> bool:
     for name in data.batch.reads:
         values = np.unique(data.batch.layers[name].ids[tagged], return_inverse=True)[1]
         _, pairs, counts = np.unique(values * data.tag_count + gold, return_inverse=True, return_counts=True)
-        given_away = (
-            2 * (counts[pairs] - 1) > np.bincount(values)[values]
-        )  # by most other tokens of its value
+        given_away = 2 * (counts[pairs] - 1) > np.bincount(values)[values]  # as most others with its value
         if (given_away & unlisted[tagged]).mean() > _AFFORDABLE_MISSES:
             return False
     return True

@@ -17,7 +17,7 @@ from ensemble_tagger.engine.features import spelling as letters
 from ensemble_tagger.engine.features.lexicon import Evidence, Lexicon
 from ensemble_tagger.engine.features.templates import MOST_PARTS, is_label, label_keys, parse
 from ensemble_tagger.engine.jit import Ints, Keys, inlined, kernel
-from ensemble_tagger.engine.keys import KeyTable, combine, digest, extend
+from ensemble_tagger.engine.keys import NO_KEY, TEXT_BASE, KeyTable, combine, digest, extend
 from ensemble_tagger.engine.morphology.analyser import analysis_keys
 from ensemble_tagger.engine.state import State, read_array
 
