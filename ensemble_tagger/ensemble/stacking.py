@@ -26,7 +26,8 @@ from ensemble_tagger.model.training import TrainingSet
 _GROUPS = 3  # unknown words, rare ones, and the rest
 _GROUP_OF_FREQUENCY = np.array([0, 1, 1, 1, 2], np.int32)
 _SHRINKAGE = 5.0
-_AFFORDABLE_LOSS = 0.02  # of the held-out log loss, for all the members that are silenced
+_LEAST_GAIN = 0.006  # of the held-out log loss, that a member must save to be heard
+_FEWEST_HEARD = 2
 _LEAST_ODDS = 1e-3  # against the leading member's likeliest tag, for the other members to consider a tag
 # The weights of p and log p are a sum of these rows, neither taken a negative number of times. Any such
 # sum keeps the order of a member's tags. The second row lets the stack tone down middling confidence.
@@ -216,8 +217,7 @@ def _fit_weights(opinions: Sequence[Floats], groups: Ints, gold: Ints, blank: Fl
 
     silent: set[int] = set()
     best = fit(soft_vote.ravel(), silent)
-    tolerable = best.fun * (1 + _AFFORDABLE_LOSS)
-    for member in np.argsort(best.x.reshape(len(opinions), -1).sum(axis=1))[: len(opinions) // 2].tolist():
-        if (smaller := fit(best.x, silent | {member})).fun < tolerable:
+    for member in np.argsort(best.x.reshape(len(opinions), -1).sum(axis=1))[:-_FEWEST_HEARD].tolist():
+        if (smaller := fit(best.x, silent | {member})).fun < best.fun * (1 + _LEAST_GAIN):
             best, silent = smaller, silent | {member}
     return weights(best.x)

@@ -9,11 +9,12 @@ import numpy as np
 
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.features.lexicon import Lexicon
-from ensemble_tagger.engine.jit import Floats, Ints, kernel
+from ensemble_tagger.engine.jit import Floats, Ints, inlined, kernel
 from ensemble_tagger.engine.lanes import (
     IMPOSSIBLE,
     LANES,
     if_above,
+    lane_sum,
     list_above,
     load,
     log,
@@ -29,6 +30,8 @@ _LEAST_ODDS = 3e-5  # against the word's likeliest tag
 _LEXICON_WEIGHT = 0.3  # of the lexicon's log probability, in a tag's first score
 _UNSEEN = np.float32(1e-9)  # for a tag that the caller allows and the lexicon does not
 _LEAST_PROBABILITY = np.float32(1e-16)
+_LOWEST_RAISED_BAR, _HIGHEST_BAR = 1e-4, 0.999  # as odds against the likeliest tag
+_MOST_DOUBLINGS = 15  # enough to go from the one to the other
 _PLACES = np.arange(LANES, dtype=np.float32)[None]
 
 
@@ -98,6 +101,29 @@ def allowed_rows(batch: Batch, probabilities: Floats, rows: Ints) -> tuple[Float
     return (probabilities[rows] + _UNSEEN) * batch.allowed, np.arange(len(batch), dtype=np.int32)
 
 
+@inlined
+def _count_above(probabilities: Floats, row: int, least: np.float32) -> np.float32:
+    even = odd = spread(0.0)  # two sums do not wait for each other
+    for lane in range(0, probabilities.shape[1], LANES):
+        even, odd = odd, even + if_above(load(probabilities, row, lane), least, 1.0)
+    count: np.float32 = lane_sum(even + odd)
+    return count
+
+
+@inlined
+def _raised_bar(
+    probabilities: Floats, row: int, best: np.float32, least: np.float32, most: int
+) -> np.float32:
+    """The first doubling of `least` that no more than `most` tags pass, found by bisection."""
+    first, highest = max(least * 2, best * _LOWEST_RAISED_BAR), best * _HIGHEST_BAR
+    low, high = 0, _MOST_DOUBLINGS
+    while low < high:
+        middle = (low + high) >> 1
+        too_many = _count_above(probabilities, row, np.float32(min(first * (1 << middle), highest))) > most
+        low, high = middle + 1 if too_many else low, high if too_many else middle
+    return np.float32(min(first * (1 << low), highest))
+
+
 @kernel
 def plausible_tags(probabilities: Floats, least_odds: float, most: int) -> tuple[Ints, Ints, Floats]:
     """Each row's tags that are over `least_odds` times as likely as its best, their count and probabilities.
@@ -109,15 +135,10 @@ def plausible_tags(probabilities: Floats, least_odds: float, most: int) -> tuple
     tags = np.empty(probabilities.shape[1] + most, np.int32)
     for row in range(len(probabilities)):
         best = row_max(probabilities, row)
-        least, highest = np.float32(best * least_odds), np.float32(best * 0.999)
+        least = np.float32(best * least_odds)
+        if probabilities.shape[1] > most and _count_above(probabilities, row, least) > most:
+            least = _raised_bar(probabilities, row, best, least, most)
         count = list_above(probabilities, row, least, tags, 0)
-        while count > most and least < highest and best > _LEAST_PROBABILITY:
-            least = np.float32(min(max(least * 2, best * 1e-4), highest))
-            kept = np.uint64(0)
-            for entry in range(count):
-                tag = tags[kept] = tags[entry]
-                kept += np.uint64(probabilities[row, np.uint32(tag)] > least)
-            count = int(np.int64(kept))
         if count == 0:  # a row of zeros
             tags[0], count = 0, 1
         counts[row], first = min(count, most), tags[0]
