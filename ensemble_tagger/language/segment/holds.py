@@ -1,7 +1,7 @@
 """What each mark in a run holds on to: its left neighbour, its right one, both or neither."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -161,12 +161,12 @@ class Holds:
         return list(map(slice, cuts, cuts[1:]))
 
 
-def learn_holds(runs: Iterable[tuple[str, ...]], forms: Mapping[str, int]) -> dict[str, str]:
+def learn_holds(runs: Mapping[tuple[str, ...], int], forms: Mapping[str, int]) -> dict[str, str]:
     """Learn what marks hold on to, from runs that are given as their tokens, and the counts of all tokens."""
     answers: Counter[tuple[Case, str]] = Counter()
     stopped: Counter[tuple[str, str, str, Case]] = Counter()
     read = Reading()
-    for tokens, count in Counter(runs).items():
+    for tokens, count in runs.items():
         run, places = read("".join(tokens))
         if is_plain_word(run):
             continue
@@ -192,8 +192,11 @@ def _without_slips(
     """
     shapes: Counter[str] = Counter()
     marked: Counter[tuple[str, str]] = Counter()
+    bare: Counter[str] = Counter()
     for form, count in forms.items() if stopped else ():
-        shapes[_shape(form) if starts_word(form) else "mark"] += count
+        for piece in form.split():
+            shapes[_shape(piece) if starts_word(piece) else "mark"] += count
+            bare[piece] += count
     for (_, shape, mark, _), count in stopped.items():
         marked[shape, mark] += count
     answers: Counter[tuple[Case, str]] = Counter()
@@ -203,6 +206,8 @@ def _without_slips(
         # New words are like the rare ones, not like Inc. and Corp., so each word speaks once for its shape.
         for_shape = 0 if not is_habit else count if by_word == by_shape else 1
         answers[Case((None, *case.contexts[1:]), case.default), _LEFT] += for_shape
-        if by_word != by_shape and (is_habit or count * _BARE_FOR_EACH_SLIP > forms.get(word, 0)):
+        # The decision will hold for the word in any case; No. or Mass. must occur twice to outweigh that.
+        without = sum(bare[form] for form in ({word, word.lower(), word.title()} if count == 1 else [word]))
+        if by_word != by_shape and (is_habit or count * _BARE_FOR_EACH_SLIP > without):
             answers[Case((None, None, None, by_word), case.default), _LEFT] += count - for_shape
     return +answers

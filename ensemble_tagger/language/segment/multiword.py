@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from os.path import commonprefix
 
+import regex
+
 from ensemble_tagger.language.segment.atoms import visible
 
 _LONGEST_ENDING = 12
 _SHORTEST_STEM = 2
 _WHOLE = ""
+_slips = regex.compile(r"[\p{Terminal_Punctuation}\s]").findall  # in words whose token has none
 
 
 def form_key(form: str) -> str:
@@ -35,6 +38,8 @@ class Multiwords:
             return cls({}, {})
         rewrites: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for (form, words), count in tokens.items():
+            if len(words) > 1 and not set(_slips("".join(words))) <= set(form):
+                continue
             key = form_key(form).replace("\t", " ")
             rewrites[key][_rewrite(key, words)] += count
         usual = {key: counts.most_common(1)[0][0] for key, counts in rewrites.items()}

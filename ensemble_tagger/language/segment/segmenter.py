@@ -60,7 +60,7 @@ class Segmenter:
         corpus = as_written(usable)
         return cls(
             language,
-            learn_holds([*corpus.runs, *corpus.with_full_stops()], Counter(corpus.forms)),
+            learn_holds(corpus.teaching_runs(), Counter(corpus.forms)),
             Multiwords.learn(corpus.tokens),
             Phrases.learn(usable),
             SentenceEnds.learn(corpus.forms, corpus.touches, corpus.sentence_bounds),

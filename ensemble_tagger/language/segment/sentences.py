@@ -109,6 +109,8 @@ class SentenceFinder:
         """Where the sentence that began at `start` would end, if at this token, and whether it does."""
         letter = tokens.forms[at + 1][0] if at + 1 < stop else ""
         mark = self._marks[tokens.forms[at]]
+        if mark and not mark.may_end:
+            return at + 1, False
         if mark and letter.isalpha() and not letter.islower():  # the usual case, in which no more counts
             return at + 1, self._before_letters[tokens.forms[at], letter]
         if mark is None:
@@ -126,8 +128,6 @@ class SentenceFinder:
 
     def _judge_mark(self, tokens: Tokens, at: int, start: int, stop: int) -> tuple[int, bool]:
         closing = tokens.closing(at, stop)
-        if not closing[0].may_end:
-            return at + 1, False
         end = at + len(closing)
         return end, decide(
             self._decisions, tokens.case(closing, end, stop, start if self._has_case else None)

@@ -1,7 +1,7 @@
 """A corpus as it was written: the runs between its spaces, and the tokens in each."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -32,12 +32,19 @@ class WrittenCorpus:
     touches: list[bool] = field(default_factory=lambda: [False])
     sentence_bounds: list[int] = field(default_factory=lambda: [0])
 
-    def with_full_stops(self) -> Iterator[tuple[str, str]]:
-        """The last words of sentences that end in another terminator, as they would be with a full stop."""
+    def teaching_runs(self) -> Counter[tuple[str, ...]]:
+        """The runs, with each sentence's last word also as it would be before a full stop of its own.
+
+        A last word that keeps its stop teaches nothing, unless that is how the corpus is cut.
+        """
+        runs, glued = Counter(self.runs), Counter[tuple[str, ...]]()
         for stop in self.sentence_bounds[1:]:
-            word, mark = self.forms[stop - 2], self.forms[stop - 1]
-            if mark != "." and is_terminator(mark) and is_plain_word(word):
-                yield word, "."
+            word, last = self.forms[stop - 2], self.forms[stop - 1]
+            if last != "." and is_terminator(last) and is_plain_word(word):
+                runs[word, "."] += 1
+            elif is_terminator(last[-1]) and starts_word(last):
+                glued[last,] += 1
+        return runs if 2 * glued.total() >= len(self.sentence_bounds) else runs - glued
 
 
 def as_read(sentences: list[Sequence[str]], read: Reading) -> list[Sequence[str]]:
