@@ -3,9 +3,11 @@
 import argparse
 import json
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from itertools import chain
+from pathlib import Path
 from statistics import mean
 from typing import Any
 
@@ -22,12 +24,13 @@ OURS: dict[str, Any] = {
         name: name
         for name in ["ngram", "tree", "rules", "brill", "hmm", "maxent", "crf", "svm", "mlp", "hybrid"]
     },
+    "crf, adagrad": {"type": "crf", "algorithm": "adagrad"},  # the hybrid's own trainer
     "voting": {"type": "voting", "members": DEFAULT["members"]},
     "soft voting": {"type": "voting", "members": DEFAULT["members"], "voting": "soft"},
     "fast": "fast",
     "default": "default",
 }
-NEURAL = {name: name for name in ["bigru", "encoder", "accurate"]}
+NEURAL = {name: name for name in ["balanced", "bigru", "encoder", "accurate"]}
 WITH_KEPT_VECTORS = {"encoder", "accurate"}  # their vectors stay on disk, so their training is not timed
 
 # Published for UDPipe 2 (multilingual BERT; UD 2.17 models, gold tokens, UPOS).
@@ -41,8 +44,8 @@ RECORDED = {
 
 BEST = "best peer"
 MUST_BEAT = [
-    ("default", BEST), ("hmm", "NLTK TnT"), ("brill", "NLTK Brill"), ("crf", "CRFsuite"),
-    ("fast", "CRFsuite"), ("hybrid", "hmm"), ("hybrid", "crf"), ("tree", "ngram"),
+    ("default", BEST), ("hmm", "NLTK TnT"), ("brill", "NLTK Brill"), ("crf", "CRFsuite, n-grams"),
+    ("fast", "CRFsuite, n-grams"), ("hybrid", "hmm"), ("hybrid", "crf, adagrad"), ("tree", "ngram"),
 ]  # fmt: skip
 
 Results = dict[str, dict[str, dict[str, Any]]]
@@ -72,12 +75,16 @@ def measure(name: str, corpus: str) -> dict[str, Any]:
         }
     tagger = et.make_tagger({**OURS, **NEURAL}.get(name, name)).fit(data.train.words, data.train.tags)
     seconds = time.process_time() - start
+    with tempfile.TemporaryDirectory() as folder:
+        tagger.save(Path(folder, "model.etm"))
+        megabytes = Path(folder, "model.etm").stat().st_size / 1e6
     found = tagger.annotate(data.test.words)
     correct, confidence = right(found.tags), np.array(list(chain.from_iterable(found.confidences)))[tagged]
     bins = np.minimum(confidence * 10, 9).astype(int)
     return {
         "seconds": seconds,
         "accuracy": 100 * correct.mean(),
+        "megabytes": megabytes,
         "tokens": len(correct),
         "calibration": np.abs(np.bincount(bins, confidence - correct)).sum() / len(correct),
         "members": {
@@ -112,7 +119,7 @@ def targets(results: Results, table: Scores) -> Iterator[tuple[str, float, bool]
         if ours in table and other in table:
             lead = table[ours].mean() - table[other].mean()
             yield f"{ours} has a higher mean than {other}", lead, lead > 0
-    for name, least in (("default", 12), ("accurate", 35)):
+    for name, least in (("default", 12), ("balanced", 20), ("accurate", 35)):
         if name in table and BEST in table:
             saved = fewer_errors(table, name)
             yield f"{name} makes {least}% fewer errors than the best peer", saved, saved >= least
@@ -127,6 +134,15 @@ def targets(results: Results, table: Scores) -> Iterator[tuple[str, float, bool]
             yield f"default is never below the best {rival} on over 5,000 test tokens", lead, lead >= 0
         error = mean(row["calibration"] for row in rows)
         yield "default has an expected calibration error (10 bins) of at most 0.02", error, error <= 0.02
+    if "balanced" in table and "default" in table:
+        lead = (table["balanced"] - table["default"]).min()
+        yield "balanced is never more than 0.2 below default", lead, lead >= -0.2
+        ours, theirs = (
+            sum(row["seconds"] for row in results[name].values()) for name in ("balanced", "default")
+        )
+        yield "balanced trains in at most 3 times default's time", ours / theirs, ours <= 3 * theirs
+        largest = max(row["megabytes"] for row in results["balanced"].values())
+        yield "balanced saves in under 30 MB", largest, largest < 30
     for corpus, published in UDPIPE_2.items() if "accurate" in table else ():
         lead = results["accurate"][corpus]["accuracy"] - published
         yield f"accurate beats UDPipe 2's published {published} on {corpus}", lead, lead > 0

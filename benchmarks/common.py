@@ -37,3 +37,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 def verdict(met: bool) -> str:
     return "met" if met else "MISSED"
+
+
+def print_checks(*checks: tuple[str, float, bool]) -> None:
+    print_table(
+        ["target", "measured", ""], ([text, f"{value:.2f}", verdict(met)] for text, value, met in checks)
+    )

@@ -8,7 +8,7 @@ from statistics import mean
 from typing import Any
 
 import ensemble_tagger as et
-from benchmarks.common import SUITE, print_table, verdict
+from benchmarks.common import SUITE, print_checks, print_table
 from benchmarks.vectors import keep_vectors
 
 SUPERVISED = {
@@ -27,12 +27,6 @@ TEACHING_SENTENCES = 300
 
 def accuracy(spec: Any, train: et.Corpus, test: et.Corpus, **more: Any) -> float:
     return 100 * et.make_tagger(spec).fit(train.words, train.tags, **more).score(test)
-
-
-def print_checks(*checks: tuple[str, float, bool]) -> None:
-    print_table(
-        ["target", "measured", ""], ([text, f"{value:.2f}", verdict(met)] for text, value, met in checks)
-    )
 
 
 def speed() -> None:
@@ -61,7 +55,7 @@ def supervised() -> None:
     }
     print_table(["tagger", "mean accuracy"], ([label, f"{value:.2f}"] for label, value in means.items()))
     pairs = [
-        ("`hybrid`", "`hmm`"), ("`hybrid`", "`crf`"), ("`tree`", "`ngram`"),
+        ("`hybrid`", "`hmm`"), ("`hybrid`", "`crf`, `algorithm: adagrad`"), ("`tree`", "`ngram`"),
         ("`hmm`, `split_stems: true`", "`ngram`"),
     ]  # fmt: skip
     print_checks(
