@@ -1,4 +1,4 @@
-"""Keeps the default encoder's vectors on disk, since encoding the suite takes a quarter of an hour."""
+"""Keeps the default encoder's vectors on disk, since encoding the suite takes ten minutes."""
 
 import atexit
 import functools
@@ -14,9 +14,9 @@ from ensemble_tagger.backends.neural.pretrained import open_encoder
 def keep_vectors() -> None:
     """From now on, times in this process leave out the encoding of sentences that an earlier run saw."""
     options = et.EncoderTagger()
-    encoder = open_encoder(os.fspath(options.model), options.revision, options.layers)
+    encoder = open_encoder(os.fspath(options.model), options.revision, options.layers, options.precision)
     CACHE.mkdir(exist_ok=True)
-    shelf = shelve.open(str(CACHE / f"vectors-{encoder.revision}-{options.layers}"))  # noqa: SIM115
+    shelf = shelve.open(str(CACHE / f"vectors-{encoder.revision}-{options.layers}-{encoder.precision}"))  # noqa: SIM115
     atexit.register(shelf.close)
     shelf.update(encoder.remembered)
     encoder.remembered = shelf

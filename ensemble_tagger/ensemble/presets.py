@@ -19,4 +19,4 @@ DEFAULT = {
 
 BALANCED = {**DEFAULT, "members": [*DEFAULT["members"], {"type": "subwords", "prior": 0.5}]}
 
-ACCURATE = {**DEFAULT, "members": [*DEFAULT["members"], "encoder"]}
+ACCURATE = {**DEFAULT, "members": [*DEFAULT["members"], {"type": "encoder", "prior": 0.5}]}

@@ -38,6 +38,8 @@ def _from_version_1(manifest: Manifest) -> Manifest:
             tagger["state"] = _as_steps(tagger["spec"]["type"], tagger["state"], inventories)
         elif isinstance(tagger["state"], dict) and {"output", "members"} & tagger["state"].keys():
             tagger["state"]["shortlists"] = False  # linear backends and stacks scored the whole tagset
+        if tagger["spec"]["type"] == "encoder":
+            tagger["spec"]["precision"] = "float32"
     return manifest | {"version": 2}
 
 

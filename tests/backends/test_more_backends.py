@@ -228,8 +228,35 @@ def test_vectors_are_the_models_own_whatever_else_is_in_the_batch(tiny_encoder, 
     transformers = needs("transformers")
     pieces = transformers.AutoTokenizer.from_pretrained(tiny_encoder)("the zq", return_tensors="pt")
     _, the, z, q, _ = transformers.AutoModel.from_pretrained(tiny_encoder)(**pieces)[0][0].detach().numpy()
-    vectors = open_encoder(str(tiny_encoder), None, 8).vectors([["a"] * 100, ["the", "zq"], ["b"] * 9])
+    vectors = open_encoder(str(tiny_encoder), None, 8, "float32").vectors(
+        [["a"] * 100, ["the", "zq"], ["b"] * 9]
+    )
     assert np.allclose(vectors[100:102], [[*the, *the], [*(z + q) / 2, *q]], atol=1e-2)
+
+
+@pytest.mark.parametrize("precision", ["auto", "int8", "bfloat16"])
+def test_shorter_numbers_keep_the_vectors(tiny_encoder, sample_test, precision, needs):
+    if precision == "int8" and not needs("torch").backends.cpu.get_cpu_capability().startswith("AVX"):
+        pytest.skip("int8 needs an x86 processor")
+    exact, short = (
+        open_encoder(str(tiny_encoder), None, 8, kind).vectors(sample_test.words)
+        for kind in ("float32", precision)
+    )
+    assert np.abs(exact - short).max() < 0.05
+    assert precision == "auto" or (exact != short).any()
+
+
+def test_bytes_survive_a_unit_far_larger_than_the_rest(needs):
+    torch = needs("torch")
+    if not torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+        pytest.skip("int8 needs an x86 processor")
+    from ensemble_tagger.backends.neural.precision import ByteLinear
+
+    torch.manual_seed(0)
+    layer, inputs = torch.nn.Linear(768, 64).requires_grad_(False), torch.randn(50, 768)
+    inputs[:, 5], inputs[0] = 100, inputs[0] * 1000
+    errors = (ByteLinear(layer)(inputs) - layer(inputs))[1:]
+    assert errors.std(dim=0).mean() < 0.06 * layer(inputs)[1:].std(dim=0).mean()  # plain rounding gives 0.23
 
 
 def test_folds_share_one_encoding(tiny_encoder, sample_train, monkeypatch):

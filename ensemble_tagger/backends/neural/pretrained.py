@@ -15,7 +15,8 @@ from ensemble_tagger.errors import import_extra
 from ensemble_tagger.progress import track
 
 _WINDOW_PIECES = 256  # attention is quadratic in this, and tags depend on far less
-_STEP_PIECES = 1024  # how many pieces go through the model at once
+# How many pieces go through the model at once. Few waste less on padding, and stay in a CPU's cache.
+_STEP_PIECES = {"cpu": 384, "cuda": 4096}
 _END_PIECES = 12  # a longer word keeps this many pieces at each end
 _REMEMBERED_BYTES = 600_000_000
 
@@ -33,10 +34,10 @@ class Window(NamedTuple):
     last: int
 
 
-def open_encoder(name: str, revision: str | None, depth: int) -> "WordEncoder":
+def open_encoder(name: str, revision: str | None, depth: int, precision: str) -> "WordEncoder":
     """The process's one copy of a model on the hub or in a folder; by default its newest revision."""
     with _opening_lock, opening(name), _hushed():
-        return _opened(*pinned(name, revision), depth)
+        return _opened(*pinned(name, revision), depth, precision)
 
 
 class WordEncoder:
@@ -45,11 +46,14 @@ class WordEncoder:
     It remembers the sentences that it saw last, so that folds and repeated fits encode each only once.
     """
 
-    def __init__(self, name: str, revision: str, depth: int) -> None:
+    def __init__(self, name: str, revision: str, depth: int, precision: str) -> None:
         self._torch, transformers, cachetools = (
             import_extra(module, "neural") for module in ("torch", "transformers", "cachetools")
         )
+        from ensemble_tagger.backends.neural.precision import quickest_precision, shorten
+
         self.name, self.revision = name, revision
+        self.precision = quickest_precision() if precision == "auto" else precision
         self.remembered: MutableMapping[str, Vectors] = cachetools.LRUCache(
             _REMEMBERED_BYTES, lambda vectors: min(vectors.nbytes, _REMEMBERED_BYTES)
         )
@@ -66,8 +70,9 @@ class WordEncoder:
         if len(self._tokenizer) <= len(self._tokenizer.all_special_ids) + 1:
             raise ValueError("it has no tokenizer")
         self.size: int = 2 * config.hidden_size
-        self._device = "cuda" if self._torch.cuda.is_available() else "cpu"
+        self._device = "cuda" if self._torch.cuda.is_available() and self.precision != "int8" else "cpu"
         self._model.to(self._device, self._torch.float32).eval()
+        shorten(self._model, self.precision)
         self._lock = threading.Lock()
         framed = self._tokenizer("a", return_special_tokens_mask=True)
         inside = np.flatnonzero(np.array(framed["special_tokens_mask"]) == 0)
@@ -98,7 +103,7 @@ class WordEncoder:
             for span in windows(word_starts[start], word_starts[stop], self._room)
         ]
         states = np.empty((len(pieces), self.size // 2), np.float32)
-        steps = list(_steps(spans))
+        steps = list(_steps(spans, _STEP_PIECES[self._device]))
         for step in track(steps, "Encoding", len(steps)):
             for span, row in zip(
                 step, self._run([pieces[span.start : span.stop] for span in step]), strict=True
@@ -163,11 +168,11 @@ def windows(start: int, stop: int, room: int) -> Iterator[Window]:
         first = last
 
 
-def _steps(spans: list[Window]) -> Iterator[list[Window]]:
+def _steps(spans: list[Window], most_pieces: int) -> Iterator[list[Window]]:
     """Group windows of about one length, to waste little on padding."""
     step: list[Window] = []
     for span in sorted(spans, key=lambda span: span.stop - span.start):
-        if step and (len(step) + 1) * (span.stop - span.start) > _STEP_PIECES:
+        if step and (len(step) + 1) * (span.stop - span.start) > most_pieces:
             yield step
             step = []
         step.append(span)

@@ -1,19 +1,22 @@
 """What the classifiers on pretrained vectors share: a sample of the corpus, and a logistic regression."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.decode import chain
-from ensemble_tagger.engine.jit import Floats
+from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.lanes import blank_scores, padded
 from ensemble_tagger.model.training import NO_TAG, TrainingSet
 
 _MOST_TOKENS = 120_000  # so that all folds' vectors fit in what the encoder remembers
 _CURVATURE = 0.008  # about how sharply one token's loss bends with a tag's score
 _PROBES = 64
+_ITERATIONS = 25
 _ABSENT = -100  # the bias of a tag that this fold lacks
 
 
@@ -23,6 +26,33 @@ class Inputs(NamedTuple):
     size: int
     times: Callable[[Floats], Floats]  # size × tags gives tokens × tags
     transposed_times: Callable[[Floats], Floats]  # tokens × tags gives size × tags
+
+    @classmethod
+    def of(cls, matrix: Floats) -> "Inputs":
+        return cls(matrix.shape[1], lambda weights: matrix @ weights, lambda errors: (errors.T @ matrix).T)
+
+    @classmethod
+    def with_own_columns(cls, matrix: Floats, bounds: Sequence[int]) -> "Inputs":
+        """The matrix, then a copy for each run of tokens between `bounds`, which is zero for the other runs.
+
+        What holds for only one run goes into the weights of its copy (Daumé's domain adaptation).
+        """
+        runs = [slice(*pair) for pair in pairwise(bounds)]
+
+        def times(weights: Floats) -> Floats:
+            shared, *own = np.split(weights, len(runs) + 1)
+            return np.vstack([matrix[run] @ (shared + its) for run, its in zip(runs, own, strict=True)])
+
+        def transposed_times(errors: Floats) -> Floats:
+            own = [(errors[run].T @ matrix[run]).T for run in runs]
+            return np.vstack([np.sum(own, axis=0), *own])
+
+        return cls(matrix.shape[1] * (len(runs) + 1), times, transposed_times)
+
+
+def rare_words_first(batch: Batch) -> Any:
+    """Each token's importance, if a word counts as the square root of its frequency."""
+    return np.bincount(batch.ids)[batch.ids] ** -0.5
 
 
 def sample(data: TrainingSet) -> TrainingSet:
@@ -35,18 +65,17 @@ def sample(data: TrainingSet) -> TrainingSet:
 
 
 def regression(
-    inputs: Inputs, data: TrainingSet, inverse_penalty: float, iterations: int, prior: float
+    inputs: Inputs, gold: Ints, tags: int, importance: Any, inverse_penalty: float, prior: float
 ) -> tuple[Floats, Floats]:
     """The weights and biases of a logistic regression, which keep the share `prior` of the tags' log odds.
 
-    A word counts as the square root of its frequency, since pretrained vectors matter most for rare words.
+    `importance` says how much each token counts.
     """
     from scipy.optimize import minimize
 
-    tags, tagged = data.tag_count, data.gold != NO_TAG
-    tokens, gold, blank = np.arange(len(tagged)), data.gold * tagged, blank_scores(tags)
-    counts = np.bincount(data.gold[tagged], minlength=tags)
-    importance = (tagged / np.sqrt(np.bincount(data.batch.ids)[data.batch.ids])).astype(np.float32)
+    tokens, tagged, blank = np.arange(len(gold)), gold != NO_TAG, blank_scores(tags)
+    counts = np.bincount(gold[tagged], minlength=tags)
+    gold, importance = gold * tagged, (importance * tagged).astype(np.float32)
 
     # L-BFGS needs far fewer steps where the loss bends alike for all weights. Noise measures the inputs.
     noise = np.random.default_rng(0).standard_normal((len(tokens), _PROBES), np.float32)
@@ -69,6 +98,6 @@ def regression(
         penalty = np.square(weights).sum(dtype=np.float64) / (2 * inverse_penalty)
         return surprise + penalty, (slope * scales).astype(np.float64).ravel()
 
-    start, options = np.zeros((inputs.size + 1) * tags), {"maxiter": iterations, "maxcor": 5}
+    start, options = np.zeros((inputs.size + 1) * tags), {"maxiter": _ITERATIONS, "maxcor": 5}
     weights, bias = unpacked(minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x)
     return weights, (bias - (1 - prior) * np.log1p(counts)).astype(np.float32)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ensemble_tagger.backends.neural.hub import DEFAULT_MODEL
 from ensemble_tagger.backends.neural.piece_vectors import piece_vectors, scripts_of
-from ensemble_tagger.backends.neural.regression import Inputs, regression, sample
+from ensemble_tagger.backends.neural.regression import Inputs, rare_words_first, regression, sample
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.decode import chain
 from ensemble_tagger.engine.features.spelling import spelling
@@ -24,7 +24,6 @@ from ensemble_tagger.model.training import TrainingSet
 _COMPONENTS = 192
 _EMPHASIS = 0.35  # a component is scaled by this power of its variance: the strong ones say more about tags
 _NEIGHBOUR_SCALE = 0.7  # smaller inputs need larger weights, so the penalty holds them back more
-_ITERATIONS = 25
 _MOST_COLUMNS = 32  # more tags than this share the table's columns
 
 
@@ -51,7 +50,8 @@ class SubwordTagger(Tagger):
         used, numbers = np.unique(found.rows // ROLES, return_inverse=True)
         found = found._replace(rows=numbers * ROLES + found.rows % ROLES)
         inputs = _inputs(found, (vectors[used] - centre) @ axes, data.batch)
-        weights, self.bias_ = regression(inputs, data, self.C, _ITERATIONS, self.prior)
+        importance = rare_words_first(data.batch)
+        weights, self.bias_ = regression(inputs, data.gold, data.tag_count, importance, self.C, self.prior)
 
         # The classifier is folded into the table, which then has a few scores for each piece in each role.
         weights, output = _factored(weights)
