@@ -62,6 +62,7 @@ from .language.registry import register_language as register_language
 from .pipeline.kinds.catalogue import register_kind as register_kind
 from .pipeline.kinds.kind import Kind as Kind
 from .pipeline.pipeline import Pipeline as Pipeline
+from .pipeline.ready import ready_model as ready_model
 from .pipeline.shortcuts import Chunker as Chunker
 from .pipeline.shortcuts import DependencyParser as DependencyParser
 from .pipeline.steps.function import register_step as register_step

@@ -1,4 +1,4 @@
-"""What a MODEL argument may name: a model file, a run's folder, or a language for its rules alone."""
+"""What a MODEL argument may name: a model file, a run's folder, a ready model, or a language's rules."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +12,7 @@ from ensemble_tagger.model.model_file import load
 from ensemble_tagger.model.registry import make_tagger
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.outputs.named import MODEL_SUFFIX, holds_model
+from ensemble_tagger.pipeline.ready import names_ready_model, ready_model
 
 
 def is_model_file(path: Path) -> bool:
@@ -20,6 +21,9 @@ def is_model_file(path: Path) -> bool:
 
 
 def model_file(name: str) -> Path:
+    """A ready model is built now, if this is its first use."""
+    if names_ready_model(name):
+        return ready_model(name)
     path = Path(name)
     return path / MODEL if (path / MODEL).is_file() else path
 

@@ -37,7 +37,8 @@ def input_files(names: list[str] | None) -> "list[FileOrStream]":
 ModelArgument = Annotated[
     str,
     typer.Argument(
-        metavar="MODEL", help="A model file, a run's folder, or a language's code or folder for its rules."
+        metavar="MODEL",
+        help="A model file, a run's folder, universal, or a language's code or folder for its rules.",
     ),
 ]
 CorporaArgument = Annotated[

@@ -118,7 +118,7 @@ def dataset_paths(name: str) -> dict[str, Path]:
             return {split: path for split, path in paths.items() if split != "dev" or path.is_file()}
     if published.split is None:
         return {split: _fetch(name, file) for split, file in track(names.items(), f"Downloading {name}")}
-    paths = {split: _cache() / name / file for split, file in names.items()}
+    paths = {split: cache_folder("datasets") / name / file for split, file in names.items()}
     if not all(path.is_file() for path in paths.values()):
         for corpus, path in zip(
             published.split(_fetch(name, published.download)), paths.values(), strict=True
@@ -127,11 +127,12 @@ def dataset_paths(name: str) -> dict[str, Path]:
     return paths
 
 
-def _cache() -> Path:
+def cache_folder(kind: str) -> Path:
+    """Where things of one kind are kept that are slow to download or build."""
     import platformdirs
 
     return Path(
-        os.environ.get("ENSEMBLE_TAGGER_CACHE") or platformdirs.user_cache_dir("ensemble-tagger"), "datasets"
+        os.environ.get("ENSEMBLE_TAGGER_CACHE") or platformdirs.user_cache_dir("ensemble-tagger"), kind
     )
 
 
@@ -147,7 +148,9 @@ def _fetch(name: str, file: str) -> Path:
     url = f"{server}/{DATASETS[name].location}/{file}"
     pooch.get_logger().setLevel("WARNING")
     try:
-        return Path(pooch.retrieve(url, f"sha256:{checksum(name, file)}", file, _cache() / name))
+        return Path(
+            pooch.retrieve(url, f"sha256:{checksum(name, file)}", file, cache_folder("datasets") / name)
+        )
     except OSError as error:  # which the errors of requests are too
         reason = (
             getattr(getattr(error, "response", None), "reason", None)
