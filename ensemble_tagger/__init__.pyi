@@ -48,6 +48,7 @@ from .analysis.validation import cross_validate as cross_validate
 from .analysis.validation import evaluate as evaluate
 from .analysis.validation import learning_curve as learning_curve
 from .annotate.cluster import use_cluster as use_cluster
+from .annotate.combine import combine as combine
 from .annotate.many_files import tag_folder as tag_folder
 from .annotate.streams import FileTagger as FileTagger
 from .backends.hmm.specialised import SpecialisedHMM as SpecialisedHMM

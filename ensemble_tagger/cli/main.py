@@ -11,7 +11,7 @@ import typer
 from typer.core import TyperGroup
 
 from ensemble_tagger import __version__
-from ensemble_tagger.cli import corpus, evaluate, experiment, language, parse, review, serve, tag
+from ensemble_tagger.cli import combine, corpus, evaluate, experiment, language, parse, review, serve, tag
 from ensemble_tagger.cli.terminal import say
 from ensemble_tagger.errors import DataWarning, EnsembleTaggerError
 from ensemble_tagger.progress import show_progress
@@ -61,7 +61,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (corpus, experiment, tag, evaluate, language, review, serve, parse):  # as --help lists them
+# In the order that --help lists them.
+for module in (corpus, experiment, tag, combine, evaluate, language, review, serve, parse):
     app.add_typer(module.app)
 
 

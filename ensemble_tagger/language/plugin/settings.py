@@ -20,7 +20,7 @@ def check_code(code: str) -> str:
     return code
 
 
-def _check_expression(source: str) -> str:
+def check_expression(source: str) -> str:
     # Counted repeats are unrolled when they are compiled, so nested ones multiply.
     repeats = regex.findall(r"(\)\s*)?\{(\d{1,12})[\d,]*\}", source)
     longest = max((int(count) for group, count in repeats if not group), default=1)
@@ -39,7 +39,7 @@ def _check_spelling(old: str) -> str:
     if not old or "\n" in old:
         raise ValueError("the text to replace must be neither empty nor a line break")
     if is_expression(old):
-        _check_expression(old[1:-1])
+        check_expression(old[1:-1])
     return old
 
 
@@ -93,7 +93,7 @@ class Settings(BaseModel):
     terminators: list[Annotated[str, AfterValidator(_check_terminator)]] = []
     contractions: dict[Text, Text] = {}
     spaced: list[Text] = []
-    patterns: dict[Annotated[str, AfterValidator(_check_expression)], Text] = {}
+    patterns: dict[Annotated[str, AfterValidator(check_expression)], Text] = {}
     guess: list[TagName] = []
     shortest_stem: Annotated[int, Field(ge=1, le=20)] = 2
 
