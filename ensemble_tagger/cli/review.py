@@ -1,7 +1,8 @@
 """The corpus tools: `review`, `audit` and `search`."""
 
 import sys
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Annotated
 
 import typer
@@ -29,9 +30,8 @@ def _print_row(*cells: str) -> None:
     print("\t".join(printable(" ".join(cell.split())) for cell in cells))
 
 
-def _in_context(words: Sequence[str], tags: Sequence[str | None], start: int, end: int, context: int) -> str:
-    found = " ".join(f"{words[at]}/{tags[at]}" if tags[at] else words[at] for at in range(start, end))
-    return " ".join([*words[max(0, start - context) : start], f"«{found}»", *words[end : end + context]])
+def _in_context(words: Sequence[str], start: int, end: int, shown: str, context: int) -> str:
+    return " ".join([*words[max(0, start - context) : start], f"«{shown}»", *words[end : end + context]])
 
 
 @app.command()
@@ -103,7 +103,7 @@ def audit(
     suspects = find_suspects(corpus, untrained, folds)
     for suspect in suspects[: top or None]:
         index, start = suspect.sentence, suspect.position
-        shown = _in_context(corpus.words[index], corpus.tags[index], start, start + 1, context)
+        shown = _in_context(corpus.words[index], start, start + 1, f"{suspect.word}/{suspect.tag}", context)
         odds = f"{suspect.odds:,.0f}:1" if suspect.odds < 100_000 else ">100,000:1"
         _print_row(suspect.place, f"{suspect.tag} → {suspect.suggestion}", odds, shown)
     say(f"The tagger disagrees on {len(suspects):,} of {corpus.token_count:,} tokens.")
@@ -114,32 +114,47 @@ def search(
     pattern: Annotated[
         str,
         typer.Argument(
-            metavar="PATTERN", help="A word, /TAG or word/TAG for each word: '/DET * book*/NOUN|VERB'."
+            metavar="PATTERN",
+            help="For each word: a word, /TAG, word/TAG, or conditions on any layers, "
+            """as in '/DET * book*/NOUN|VERB' or '[lemma="go" & upos!="AUX"] to'.""",
         ),
     ],
     corpora: CorporaArgument,
     ignore_case: Annotated[
-        bool, typer.Option("--ignore-case", "-i", help="In words; never in tags.")
+        bool, typer.Option("--ignore-case", "-i", help="In words and lemmas; never in tags.")
     ] = False,
     count: Annotated[bool, typer.Option("--count", help="Print only the number of matches.")] = False,
+    frequency: Annotated[
+        bool, typer.Option("--frequency", help="List the different matches, commonest first.")
+    ] = False,
+    show: Annotated[
+        str, typer.Option(metavar="NAMES", help="The layers to show of each match, such as lemma,upos.")
+    ] = "word,tag",
     context: Context = 5,
     format: FormatOption = None,
     column: ColumnOption = None,
     encoding: EncodingOption = None,
 ) -> None:
-    """Show in context the words and tags that fit a pattern."""
+    """Find a pattern of words, tags or other layers, and print a concordance or a frequency list."""
     from ensemble_tagger.analysis.search import search as find_matches
     from ensemble_tagger.corpus.reading import SentenceReader
 
     readers = (SentenceReader(file, format, column, encoding) for file in input_files(corpora))
-    matches = find_matches(
-        (sentence for reader in readers for sentence in reader), pattern, ignore_case=ignore_case
-    )
+    sentences = (sentence for reader in readers for sentence in reader)
+    matches = find_matches(sentences, pattern, ignore_case=ignore_case, show=show)
     if count:
         print(sum(1 for _ in matches))
         return
-    match = None
-    for match in matches:
-        _print_row(match.place, _in_context(match.words, match.tags, match.start, match.end, context))
-    if match is None:
+    if frequency:
+        counts = Counter(match.text for match in matches)
+        rows: Iterable[tuple[str, str]] = ((str(times), text) for text, times in counts.most_common())
+    else:
+        rows = (
+            (match.place, _in_context(match.words, match.start, match.end, match.text, context))
+            for match in matches
+        )
+    row = None
+    for row in rows:
+        _print_row(*row)
+    if row is None:
         say("Nothing matches. `ensemble-tagger check` lists a corpus's tags.")
