@@ -37,6 +37,7 @@ from .model.tagger import Tagger as Tagger
 from .progress import show_progress as show_progress
 
 __version__: str
+from .analysis.agreement import agreement as agreement
 from .analysis.audit import audit as audit
 from .analysis.explain import explain as explain
 from .analysis.metrics import Evaluation as Evaluation

@@ -1,6 +1,8 @@
 """The commands that measure: `evaluate`, `compare` and `cross-validate`."""
 
 import warnings
+from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -26,6 +28,7 @@ from ensemble_tagger.errors import DataWarning
 
 if TYPE_CHECKING:
     from ensemble_tagger.analysis.comparison import Comparison
+    from ensemble_tagger.analysis.tables import Table
     from ensemble_tagger.corpus.corpus import Corpus
     from ensemble_tagger.model.tagger import Tagger
 
@@ -39,6 +42,7 @@ TablesOption = Annotated[
     Path | None, typer.Option("--tables", metavar="DIR", help="Write every table there as CSV and LaTeX.")
 ]
 _CANDIDATE = "A model file, a run's folder, a language for its rules, or a file that any tool has tagged."
+_DIFFERENCES_SHOWN = 50
 _ENOUGH_FOR_A_NEW_WORD = 200  # tokens: so much unseen text all but always has one
 
 
@@ -82,16 +86,53 @@ def compare(
     encoding: EncodingOption = None,
     strict: StrictOption = False,
 ) -> None:
-    """Score models side by side, with significance tests."""
+    """Score models side by side, with significance tests. For tagged files, give their agreement too."""
     from ensemble_tagger.analysis import validation
+    from ensemble_tagger.corpus.corpus import Corpus
     from ensemble_tagger.corpus.reading import read_corpus
 
     corpus = read_corpus(input_files([gold]), format, column, encoding, strict)
-    result = validation.compare(
-        {name: _open(name, corpus, script, column, encoding) for name in models}, corpus
-    )
+    opened = {name: _open(name, corpus, script, column, encoding) for name in models}
+    files = {name: each for name, each in opened.items() if isinstance(each, Corpus)}
+    if len(files) == len(opened) == 1:  # two annotators, who need not have done the same sentences
+        corpus, files[models[0]] = _in_common(corpus, files[models[0]])
+    result = validation.compare(opened | files, corpus)
     _warn_if_trained_on(corpus, result)
-    _show(result, ["comparison", "significance", "layers"], details, tables, as_json)
+    result.tables.update(_agreement_tables(gold, corpus, files, bool(details or tables or as_json)))
+    _show(result, ["comparison", "significance", "layers", "kappa", "differences"], details, tables, as_json)
+
+
+def _in_common(first: "Corpus", second: "Corpus") -> "list[Corpus]":
+    from ensemble_tagger.analysis.agreement import common_sentences
+
+    common = common_sentences([first, second])
+    if len(common[0]) < max(len(first), len(second)):
+        message = (
+            f"the files have {len(first):,} and {len(second):,} sentences, of which only the "
+            f"{len(common[0]):,} with the same words in both are compared"
+        )
+        warnings.warn(message, DataWarning, stacklevel=1)
+    return common
+
+
+def _agreement_tables(
+    name: str, gold: "Corpus", files: "dict[str, Corpus]", whole: bool
+) -> "dict[str, Table]":
+    from ensemble_tagger.analysis.agreement import Disagreement, agreement
+    from ensemble_tagger.analysis.tables import Table
+
+    pairs = combinations([(name, gold), *files.items()], 2)
+    found = [agreement(first, second, (one, other)) for (one, first), (other, second) in pairs]
+    if not found:
+        return {}
+    tables = {
+        "kappa": replace(found[0].summary(), rows=[row for each in found for row in each.summary().rows])
+    }
+    if len(found) == 1 and (differences := found[0].differences):
+        shown = differences if whole else differences[:_DIFFERENCES_SHOWN]
+        note = f"--details lists all {len(differences):,}." if len(shown) < len(differences) else ""
+        tables["differences"] = Table("Differences", Disagreement._fields, shown, note)
+    return tables
 
 
 @app.command()

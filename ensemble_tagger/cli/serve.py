@@ -1,11 +1,18 @@
 """The `serve` command."""
 
+import hashlib
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ensemble_tagger.cli.options import ColumnOption, EncodingOption, FormatOption, LanguageOption
+from ensemble_tagger.cli.options import (
+    ColumnOption,
+    EncodingOption,
+    FormatOption,
+    LanguageOption,
+    LayersOption,
+)
 from ensemble_tagger.cli.terminal import say
 from ensemble_tagger.errors import import_extra
 
@@ -16,9 +23,7 @@ app = typer.Typer()
 def serve(
     model: Annotated[
         str | None,
-        typer.Argument(
-            metavar="MODEL", help="A model file or a run's folder. By default, the project's last."
-        ),
+        typer.Argument(metavar="MODEL", help="A model, as for `tag`. By default, the project's last."),
     ] = None,
     project: Annotated[
         Path, typer.Option(metavar="FILE", help="The file that keeps the corrections.")
@@ -32,6 +37,7 @@ def serve(
     tagger: Annotated[
         str | None, typer.Option(metavar="NAME", help="What to retrain. By default, the model's kind.")
     ] = None,
+    layers: LayersOption = None,
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")] = 8000,
     token: Annotated[
@@ -49,29 +55,45 @@ def serve(
     """Open the workbench, to correct tags in a browser."""
     for module in ("fastapi", "uvicorn"):
         import_extra(module, "web")
-    from ensemble_tagger.cli.models import model_file
     from ensemble_tagger.corpus.reading import corpus_files
     from ensemble_tagger.language.registry import language_codes
     from ensemble_tagger.web import server
     from ensemble_tagger.web.workbench import Workbench
 
     # The project remembers these, and may next be opened from another folder.
-    files = [str(Path(str(file)).resolve()) for file in corpus_files(corpus)] if corpus else None
+    files = [str(Path(str(each)).resolve()) for each in corpus_files(corpus)] if corpus else None
     base = files and {"source": files, "format": format, "column": column, "encoding": encoding}
     if language and language not in language_codes() and Path(language).exists():
         language = str(Path(language).resolve())
 
     token = server.required_token(host, token)
     with server.listen(host, port) as listener:
+        file = _model_file(model) if model else None
         bench = Workbench(
             project,
-            model_file(model) if model else None,
+            file,
             tags.split(),
             corpus=base,
             language=language,
             tagger=tagger,
+            steps=layers,
         )
-        if model and bench.model and bench.model.path != model_file(model):
+        if file and bench.model and bench.model.path != file:
             say(f"Going on with {bench.model.path.name}, which has replaced {model}. Retrain lists both.")
         say(f"Corrections go to {project}. Open this address; Ctrl-C stops the server.")
         server.serve(bench, listener, token)
+
+
+def _model_file(name: str) -> Path:
+    """A project remembers its models as files, so a language's rules are saved as one."""
+    from ensemble_tagger.cli.models import find_model
+    from ensemble_tagger.files import cache_folder
+
+    found = find_model(name)
+    if isinstance(found, Path):
+        return found
+    language = found.inventory.language
+    folder = cache_folder() / "rules" / hashlib.sha256(repr(language.to_state()).encode()).hexdigest()[:16]
+    folder.mkdir(parents=True, exist_ok=True)
+    found.save(path := folder / f"{language.code}.etm")
+    return path

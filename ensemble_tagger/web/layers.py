@@ -1,24 +1,19 @@
 """A project's layers. One is its tags, which decide whether a sentence is checked."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from ensemble_tagger.corpus.layers import POS_LAYERS, SPAN_LAYERS, TAG
+from ensemble_tagger.corpus.layers import POS_LAYERS, TAG
 from ensemble_tagger.corpus.spans import OUTSIDE, is_span_label
+from ensemble_tagger.pipeline.kinds import catalogue
 from ensemble_tagger.web.sentences import HEAD, NOTHING, Sentence
 
 Kind = Literal["tags", "spans", "features", "text", "heads"]
 
-_KINDS: dict[str, Kind] = {
-    "feats": "features",
-    "lemma": "text",
-    "misc": "text",
-    "deps": "text",
-    HEAD: "heads",
-}
-_KINDS |= dict.fromkeys(SPAN_LAYERS, "spans")
+_FOR_KIND: dict[str, Kind] = {"spans": "spans", "chunks": "spans", "features": "features", "lemmas": "text"}
+_FOR_LAYER: dict[str, Kind] = {HEAD: "heads", "misc": "text", "deps": "text"}
 
 
 class Layers(BaseModel):
@@ -42,8 +37,9 @@ class Layers(BaseModel):
         if is_free:
             self.main = name
 
-    def note(self, sentences: Iterable[Sentence]) -> None:
-        """Take in the layers that these sentences have."""
+    def note(self, sentences: Iterable[Sentence], writes: Mapping[str, str]) -> None:
+        """Take in the layers that a model writes, and any others that these sentences have."""
+        declared = {self.own(name): kind_of(name, set(), kind) for name, kind in writes.items()}
         values: dict[str, set[str | None]] = {}
         for sentence in sentences:
             for word in sentence.words:
@@ -52,11 +48,12 @@ class Layers(BaseModel):
         for name, found in values.items():
             if distinct := set(filter(None, found)):
                 self.kinds[name] = kind_of(self.outer(name), distinct)
+        self.kinds |= declared
 
 
-def kind_of(name: str, values: set[str]) -> Kind:
-    are_spans = bool(values - {OUTSIDE}) and all(map(is_span_label, values))
-    return _KINDS.get(name, "spans" if are_spans else "tags")
+def kind_of(name: str, values: set[str], declared: str | None = None) -> Kind:
+    """A model has `declared` the kinds of its layers; a corpus shows them by their names and values."""
+    return _FOR_LAYER.get(name) or _FOR_KIND.get(declared or catalogue.kind_of(name, values), "tags")
 
 
 def choices(kind: Kind, values: Sequence[str]) -> list[str]:

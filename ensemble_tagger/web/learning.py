@@ -3,15 +3,21 @@
 import functools
 import hashlib
 import itertools
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from ensemble_tagger.analysis.audit import audit
+from ensemble_tagger.corpus.corpus import Corpus
+from ensemble_tagger.corpus.layers import TAG
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.model.registry import make_tagger
+from ensemble_tagger.web.judging import kind_of
 from ensemble_tagger.web.models import Model, ModelRecord, location, records
 from ensemble_tagger.web.project import open_project
-from ensemble_tagger.web.trial import Trial, kind_of
+from ensemble_tagger.web.sentences import Sentence
+from ensemble_tagger.web.texts import tag_layer
+from ensemble_tagger.web.trial import Trial
 from ensemble_tagger.web.workbench import Workbench
 
 _UNCHECKED_SAMPLE = 2_000  # sentences
@@ -43,6 +49,20 @@ class Learner:
             return f"{checked} and from {', '.join(names)}."
         return f"{checked}."
 
+    def _corpora(self, *groups: Iterable[Sentence]) -> list[Corpus]:
+        """The --corpus, then each group, all with the layer that the model gives as their tags."""
+        bench, base = self._bench, self._bench.base_corpus()
+        with open_project(bench.path) as project:
+            exporter, offered = bench.exporter(project), bench.tags(project)
+        layers = exporter.layers
+        name = layers.outer(bench.model.tagger.layer if bench.model else TAG)
+        column = base.tag_layer
+        if not bench.settings.get("corpus", {}).get("column"):
+            column = name if name != TAG and base.layer(name) else tag_layer(base, layers, offered) or column
+        others = {key: rows for key, rows in base.layers.items() if key != column}
+        base = Corpus(base.words, base.layer(column), layers=others, tag_layer=name)
+        return [base, *(exporter.to_learn(group).choosing(name) for group in groups)]
+
     def retrain(self) -> None:
         with open_project(self._bench.path) as project:
             if not project.progress().checked_words and "corpus" not in self._bench.settings:
@@ -52,14 +72,14 @@ class Learner:
     def _retrain(self) -> str:
         bench, old = self._bench, self._bench.model
         with open_project(bench.path) as project:
-            exporter, corrected, ids = bench.exporter(project), project.corrected(), project.ids("doubtful")
+            corrected, ids = project.corrected(), project.ids("doubtful")
             unchecked = project.sentences(ids[:: len(ids) // _UNCHECKED_SAMPLE + 1])
             checked_words, earlier = project.progress().checked_words, records(project.settings())
         names = (bench.path.with_name(f"{bench.path.stem}-{number}.etm") for number in itertools.count(1))
         taken = {record.file for record in earlier}
         destination = next(name for name in names if not (name.exists() or name.name in taken))
-        untrained, corpus = bench.untrained(), bench.base_corpus()
-        ingredients = kind_of(untrained), bench.language.code, corpus.words, corpus.tags
+        untrained, (corpus, checked, coming) = bench.untrained(), self._corpora(corrected, unchecked)
+        ingredients = kind_of(untrained), bench.language.code, corpus.words, corpus.layers
         recipe = hashlib.sha256(repr(ingredients).encode()).hexdigest()
         is_sequel = any(
             old
@@ -67,8 +87,7 @@ class Learner:
             and (each.checked_words or 0) <= checked_words
             for each in earlier
         )
-        corpora = corpus, exporter.to_learn(corrected), exporter.to_learn(unchecked)
-        trial = Trial(untrained, *corpora, destination, old.path if old else None, is_sequel)
+        trial = Trial(untrained, corpus, checked, coming, destination, old.path if old else None, is_sequel)
         accuracy, is_safe = bench.trainer.call(trial.run)
         new = Model.open(destination)
         file = location(destination, bench.path)
@@ -95,9 +114,10 @@ class Learner:
     def _audit(self) -> str:
         bench = self._bench
         with open_project(bench.path) as project:
-            exporter, unread = bench.exporter(project), project.corrected()
+            unread = project.corrected()
         corrected = list(unread)
-        corpus = exporter.to_learn(corrected) + bench.base_corpus()
+        base, checked = self._corpora(corrected)
+        corpus = checked + base
         tagger = make_tagger("fast", language=bench.language)
         found = bench.trainer.call(
             functools.partial(audit, corpus, tagger, min(_AUDIT_FOLDS, max(len(corpus), 2)))

@@ -3,17 +3,17 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
-from ensemble_tagger.corpus.layers import TAG
 from ensemble_tagger.errors import ModelError
 from ensemble_tagger.model.model_file import load
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.web.layers import Layers
-from ensemble_tagger.web.sentences import Sentence
+from ensemble_tagger.web.sentences import NOTHING, Sentence
 
 
 @dataclass(frozen=True)
@@ -30,22 +30,30 @@ class Model:
             return cls(path, hashlib.file_digest(file, "sha256").hexdigest(), tagger)
 
     @property
-    def layer(self) -> str:
-        return TAG
-
-    @property
-    def writes(self) -> list[str]:
-        return [TAG]
+    def writes(self) -> dict[str, str]:
+        """The kind of each layer that it gives, starting with the one that has confidences."""
+        return {self.tagger.layer: "tags"} | self.tagger.writes
 
     def values(self, layer: str) -> list[str]:
-        return []
+        """Those that it chooses among in a layer, where it has a list of them."""
+        steps = (step for step in getattr(self.tagger, "steps_", ()) if step.writes == layer)
+        return [value for step in steps if hasattr(step, "tagger_") for value in step.tagger_.classes_]
 
     def guess(self, sentences: Sequence[Sentence], layers: Layers) -> list[list[float]]:
         """Fill in what the model says, and give the confidences of its tags."""
-        found = self.tagger.annotate([sentence.forms for sentence in sentences])
-        for sentence, row in zip(sentences, zip(*found, strict=True), strict=True):
-            for word, tag, confidence, unknown in zip(sentence.words, *row, strict=True):
-                word.machine, word.confidence, word.unknown = tag, round(confidence, 4), unknown
+        forms, main = [sentence.forms for sentence in sentences], self.tagger.layer
+        words = [word for sentence in sentences for word in sentence.words]
+        found = self.tagger.find_layers(forms, marks=True)
+        assert found.confidences is not None and found.unknown is not None
+        hidden = {} if main in found.layers else {main: self.tagger.predict(forms)}
+        for name, rows in (hidden | found.layers).items():
+            layer, blank = layers.own(name), NOTHING if self.writes[name] == "features" else None
+            for word, value in zip(words, chain(*rows), strict=True):
+                word.label(layer).machine = value or blank
+        for word, confidence, unknown in zip(
+            words, chain(*found.confidences), chain(*found.unknown), strict=True
+        ):
+            word.label(layers.own(main)).confidence, word.unknown = round(confidence, 4), unknown
         return found.confidences
 
 

@@ -108,9 +108,7 @@ def review_routes(bench: Workbench, router: APIRouter) -> None:
                 model=model.path.name if model else None,
                 tags=bench.tags(project),
                 layers=layers,
-                guessed_layers=list(
-                    dict.fromkeys(map(layers.own, [model.layer, *model.writes] if model else []))
-                ),
+                guessed_layers=list(map(layers.own, model.writes if model else ())),
                 progress=progress,
                 has_suspects=learner.suspects is not None,
                 training=training,
@@ -159,11 +157,13 @@ def review_routes(bench: Workbench, router: APIRouter) -> None:
             if sentence is None:
                 raise HTTPException(404, "there is no such sentence")
             before, after = project.before(id), project.sentence(sentence.end)
+        model = bench.model
+        has_odds = model and model.writes[model.tagger.layer] == "tags"
         return SentenceInContext(
             sentence=sentence,
             before=before.text if before and before.end == id else "",
             after=after.text if after else "",
-            alternatives=alternatives(bench.model.tagger, sentence.forms) if bench.model else [],
+            alternatives=alternatives(model.tagger, sentence.forms) if model and has_odds else [],
         )
 
     @router.post("/api/sentences/{id}")

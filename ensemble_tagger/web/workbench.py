@@ -83,7 +83,7 @@ class Workbench:
         """The project's own tags or else its language's, and the model's."""
         settings = project.settings()
         own: Sequence[str] = settings.get("tags", [])
-        is_models = self.model and Layers.of(settings).own(self.model.layer) == TAG
+        is_models = self.model and Layers.of(settings).own(self.model.tagger.layer) == TAG
         known = self.model.tagger.classes_ if self.model and (is_models or "model" not in settings) else []
         if not own and "language" in self.settings:
             tagsets = self._language.tagsets
@@ -132,14 +132,15 @@ class Workbench:
             ranks = priorities([each.forms for each in sentences], self.model.guess(sentences, layers))
             for sentence, priority in zip(sentences, ranks, strict=True):
                 sentence.priority = priority
-        layers.note(sentences)
+        layers.note(sentences, self.model.writes if self.model else {})
         return sentences, layers
 
     def _layers(self, project: Project, model: Model | None) -> Layers:
         layers = Layers.of(project.settings())
         has_tags = project.progress().checked_words or any(text.removed for text in project.texts())
         if model:
-            layers.adopt(model.layer, bool(has_tags))
+            layers.adopt(model.tagger.layer, bool(has_tags))
+            layers.note([], model.writes)
         return layers
 
     def change_text(self, text_id: int, name: str | None, removed: bool | None, author: str) -> None:
@@ -196,10 +197,18 @@ class Workbench:
     # Models.
 
     def untrained(self) -> Tagger:
-        """The kind of tagger that was asked for, or else the model's own."""
-        kind = self.settings.get("tagger") or (self.model.tagger if self.model else "default")
-        # Review corrects tags alone, so of a chunker or parser only the POS tagger is trained again.
-        return make_tagger(getattr(kind, "pos", kind), language=self.language)
+        """The tagger and the layers that were asked for, or else the model's own."""
+        name, steps = self.settings.get("tagger"), self.settings.get("steps")
+        model = self.model.tagger if self.model else None
+        if (
+            model and not (name or steps) and len(model.inventory.vocabulary.keys)
+        ):  # rules alone know no words
+            return make_tagger(model, language=self.language)
+        if model and not steps and len(model.writes) > 1:
+            steps = [layer for layer in model.writes if layer != "deprel"]  # which comes with the heads
+        if steps:
+            return make_tagger("pipeline", steps=steps, tagger=name or "default", language=self.language)
+        return make_tagger(name or "default", language=self.language)
 
     def base_corpus(self) -> Corpus:
         options = dict(self.settings.get("corpus", {}))
@@ -243,9 +252,6 @@ class Workbench:
                 forms += [each.forms for each in sentences]
                 with open_project(self.path, write=True) as project:
                     project.store_guesses(sentences)
-                    if not start:
-                        layers.note(sentences)
-                        project.set(layers=layers.model_dump())
             ranks = priorities(forms, confidences)
             with open_project(self.path, write=True) as project:
                 project.store_priorities(guessed, ranks)
