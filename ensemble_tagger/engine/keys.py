@@ -49,7 +49,7 @@ def _home(slots: Keys, key: np.uint64) -> tuple[np.uint64, np.uint64]:
 
 
 @inlined
-def _holds_another(content: np.uint64, fingerprint: np.uint64) -> bool:
+def _has_another_key(content: np.uint64, fingerprint: np.uint64) -> bool:
     return bool((content != 0) & (content ^ fingerprint > _ROW_MASK))
 
 
@@ -59,8 +59,8 @@ def find(slots: Keys, key: np.uint64) -> int:
     slot, fingerprint = _home(slots, key)
     last = np.uint64(len(slots) - 1)
     # The first step takes no branch, since a wrong guess by the processor costs more than the step.
-    slot = (slot + np.uint64(_holds_another(slots[slot], fingerprint))) & last
-    while _holds_another(slots[slot], fingerprint):
+    slot = (slot + np.uint64(_has_another_key(slots[slot], fingerprint))) & last
+    while _has_another_key(slots[slot], fingerprint):
         slot = (slot + np.uint64(1)) & last
     return int(np.int64(slots[slot] & _ROW_MASK))
 
@@ -88,7 +88,7 @@ def find_all(slots: Keys, keys: Keys) -> Ints:
         for index in range(size):
             content = slots[homes[index]]
             rows[start + index], collided[collisions] = content & _ROW_MASK, start + index
-            collisions += np.uint64(_holds_another(content, fingerprints[index]))
+            collisions += np.uint64(_has_another_key(content, fingerprints[index]))
         for index in range(collisions):
             rows[collided[index]] = find(slots, keys[collided[index]])
     return rows

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ensemble_tagger.engine.jit import Floats, Ints
+from ensemble_tagger.engine.lanes import padded
 
 State = Mapping[str, Any]
 Shape = tuple[int | None, ...]
@@ -32,6 +33,11 @@ def read_floats(state: State, name: str, shape: Shape, least: float = -_LARGEST_
     if array.size and not least <= array.min() <= array.max() <= _LARGEST_NUMBER:
         raise ValueError(f"'{name}' holds a number out of range")
     return array
+
+
+def read_padded(state: State, name: str, shape: Shape, least: float = -_LARGEST_NUMBER) -> Floats:
+    """A matrix as kernels take it. Their padding suits the machine, so it is never saved."""
+    return padded(read_floats(state, name, shape, least))
 
 
 def read_indices(state: State, name: str, shape: Shape, below: int, least: int = 0) -> Ints:

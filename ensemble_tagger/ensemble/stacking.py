@@ -26,8 +26,8 @@ from ensemble_tagger.model.training import TrainingSet
 _GROUPS = 3  # unknown words, rare ones, and the rest
 _GROUP_OF_FREQUENCY = np.array([0, 1, 1, 1, 2], np.int32)
 _SHRINKAGE = 5.0
-_LEAST_GAIN = 0.006  # of the held-out log loss, that a member must save to be heard
-_FEWEST_HEARD = 2
+_LEAST_GAIN = 0.006  # of the held-out log loss, that a member must save to be run
+_FEWEST_ACTIVE = 2
 _LEAST_ODDS = 1e-3  # against the leading member's likeliest tag, for the other members to consider a tag
 # The weights of p and log p are a sum of these rows, neither taken a negative number of times. Any such
 # sum keeps the order of a member's tags. The second row lets the stack tone down middling confidence.
@@ -86,10 +86,10 @@ class StackingTagger(Ensemble):
     def _use(self, weights: Floats) -> None:
         self.weights_ = weights
         # A member with no weight cannot change the result, so it is not run.
-        heard = [bool(row.any()) or not weights.any() for row in weights]
-        self._heard = dict(compress(self.members_.items(), heard))
-        self._heard_weights = weights[heard]
-        self._leader = list(self._heard)[self._heard_weights[:, :, 1].sum(axis=1).argmax()]
+        active = [bool(row.any()) or not weights.any() for row in weights]
+        self._active = dict(compress(self.members_.items(), active))
+        self._active_weights = weights[active]
+        self._leader = list(self._active)[self._active_weights[:, :, 1].sum(axis=1).argmax()]
         self._blank = blank_scores(len(self.inventory.classes))
 
     def decode(self, batch: Batch) -> Ints:
@@ -119,14 +119,14 @@ class StackingTagger(Ensemble):
             return shortlist(batch, self.lexicon_).widen(blended, listed)
         groups = self._groups(batch)
         if self.estimator_ is None:
-            heard = np.concatenate([member.scored(batch) for member in self._heard.values()])
-            return blend(heard, groups, self._heard_weights, self._blank)
-        opinions = [member.scored(batch) for member in self.members_.values()]
+            opinions = np.concatenate([member.scored(batch) for member in self._active.values()])
+            return blend(opinions, groups, self._active_weights, self._blank)
+        table = self._table([member.scored(batch) for member in self.members_.values()], groups)
         rows = np.zeros((len(batch), self.width), np.float32)
         if len(batch) and hasattr(self.estimator_, "predict_proba"):
-            rows[:, self.estimator_.classes_] = self.estimator_.predict_proba(self._table(opinions, groups))
+            rows[:, self.estimator_.classes_] = self.estimator_.predict_proba(table)
         elif len(batch):
-            rows[np.arange(len(batch)), self.estimator_.predict(self._table(opinions, groups))] = 1
+            rows[np.arange(len(batch)), self.estimator_.predict(table)] = 1
         return rows
 
     def _shortlisted(self, batch: Batch) -> tuple[Shortlist, Floats]:
@@ -135,14 +135,14 @@ class StackingTagger(Ensemble):
         def compute() -> tuple[Shortlist, Floats]:
             plausible = shortlist(batch, self.lexicon_)
             listed, first = plausible.shortened(
-                self._heard[self._leader].listed_probabilities(batch, plausible), _LEAST_ODDS
+                self._active[self._leader].listed_probabilities(batch, plausible), _LEAST_ODDS
             )
             opinions = [
                 first if name == self._leader else member.listed_probabilities(batch, listed)
-                for name, member in self._heard.items()
+                for name, member in self._active.items()
             ]
             return listed, blend(
-                np.concatenate(opinions), self._groups(batch), self._heard_weights, listed.scores(0.0)
+                np.concatenate(opinions), self._groups(batch), self._active_weights, listed.scores(0.0)
             )
 
         return batch.derived((self, "shortlisted"), compute)
@@ -188,7 +188,7 @@ def _groups(frequency: Ints) -> Ints:
 def _fit_weights(opinions: Sequence[Floats], groups: Ints, gold: Ints, blank: Floats) -> Floats:
     """Maximum likelihood, with a penalty on the distance from a soft vote.
 
-    Then the faintest members are silenced, each unless the fit is measurably worse without it.
+    Then the weakest members lose their weights, each unless the fit is measurably worse without it.
     """
     from scipy.optimize import minimize
 
@@ -211,13 +211,13 @@ def _fit_weights(opinions: Sequence[Floats], groups: Ints, gold: Ints, blank: Fl
         slope = np.swapaxes(gradient, 1, 2) @ _CURVES.T + 2 * _SHRINKAGE * distance
         return surprise + _SHRINKAGE * (distance**2).sum(), slope.ravel()
 
-    def fit(start: Any, silent: set[int]) -> Any:
-        bounds = [(0, 0 if member in silent else None) for member, _, _ in np.ndindex(soft_vote.shape)]
+    def fit(start: Any, dropped: set[int]) -> Any:
+        bounds = [(0, 0 if member in dropped else None) for member, _, _ in np.ndindex(soft_vote.shape)]
         return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-6})
 
-    silent: set[int] = set()
-    best = fit(soft_vote.ravel(), silent)
-    for member in np.argsort(best.x.reshape(len(opinions), -1).sum(axis=1))[:-_FEWEST_HEARD].tolist():
-        if (smaller := fit(best.x, silent | {member})).fun < best.fun * (1 + _LEAST_GAIN):
-            best, silent = smaller, silent | {member}
+    dropped: set[int] = set()
+    best = fit(soft_vote.ravel(), dropped)
+    for member in np.argsort(best.x.reshape(len(opinions), -1).sum(axis=1))[:-_FEWEST_ACTIVE].tolist():
+        if (smaller := fit(best.x, dropped | {member})).fun < best.fun * (1 + _LEAST_GAIN):
+            best, dropped = smaller, dropped | {member}
     return weights(best.x)

@@ -85,7 +85,8 @@ class _Unpacker:
             case {"$array": name}:
                 if name not in self._arrays:
                     self._arrays[name] = _parse_array(_read(self._archive, name))
-                return self._arrays[name]
+                array = self._arrays[name]
+                return array[:, : value["columns"]] if "columns" in value else array
             case {"$mapping": mapping} | (dict() as mapping):
                 return {key: self.unpack(item) for key, item in mapping.items()}
             case list():

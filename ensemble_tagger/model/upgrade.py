@@ -36,8 +36,10 @@ def _from_version_1(manifest: Manifest) -> Manifest:
     for tagger in list(_taggers(manifest["model"])):
         if tagger["spec"]["type"] in ("chunker", "parser"):
             tagger["state"] = _as_steps(tagger["spec"]["type"], tagger["state"], inventories)
-        elif isinstance(tagger["state"], dict) and {"output", "members"} & tagger["state"].keys():
-            tagger["state"]["shortlists"] = False  # linear backends and stacks scored the whole tagset
+        elif isinstance(tagger["state"], dict):
+            _upgrade_scoring(
+                tagger["state"], tagger["spec"], len(inventories[tagger["inventory"]]["classes"])
+            )
         if tagger["spec"]["type"] == "encoder":
             tagger["spec"]["precision"] = "float32"
     return manifest | {"version": 2}
@@ -57,12 +59,30 @@ def _as_steps(type: str, state: Any, inventories: list[Any]) -> Any:
             name: [template.strip() for template in (_SHARED + own).translate(_ATTRIBUTES).split(",")]
             for name, own in (("head_templates", _OF_HEADS), ("relation_templates", _OF_RELATIONS))
         }
+        for stage in state["stages"].values():
+            stage["relation_weights"]["columns"] = len(stage["relations"]) - 1
         stages = {source: stage | templates for source, stage in state["stages"].items()}
     first = {
         "spec": {"writes": "tag", "reads": [], "kind": "tags"},
         "stages": {"gold": {"tagger": state["pos"]}},
     }
     return {"steps": [first, {"spec": spec, "stages": stages}]}
+
+
+def _upgrade_scoring(state: Any, spec: Any, tags: int) -> None:
+    """Every tag was scored, in rows that were padded to eight floats. An array's `columns` crops it."""
+    padded = []
+    if {"space", "output", "transitions"} <= state.keys():
+        state["shortlists"] = False
+        padded = [state["output"], state["transitions"], *([] if "hidden" in spec else [state["features"]])]
+    elif {"members", "lexicon"} <= state.keys():
+        state["shortlists"] = False
+    elif spec["type"] in ("tree", "baum_welch"):
+        padded = [state["leaves" if spec["type"] == "tree" else "choices"]]
+    elif spec["type"] == "rules" and state["translation"]:
+        padded = [state["translation"]["table"], state["translation"]["bias"]]
+    for array in padded:
+        array["columns"] = tags
 
 
 def _taggers(node: Any) -> Iterator[Any]:

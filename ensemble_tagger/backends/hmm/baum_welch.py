@@ -19,7 +19,7 @@ from ensemble_tagger.engine.keys import KeyTable
 from ensemble_tagger.engine.lanes import padded
 from ensemble_tagger.engine.morphology.analyser import analyses
 from ensemble_tagger.engine.morphology.search import GUESS
-from ensemble_tagger.engine.state import State, read_array, read_floats
+from ensemble_tagger.engine.state import State, read_array, read_padded
 from ensemble_tagger.errors import DataError, DataWarning, import_compiled, unknown_name
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.limits import MAX_TAGS
@@ -177,14 +177,17 @@ class BaumWelchTagger(HMMTagger):
         return np.where(rows[:, None], self.choices_[rows], super().lexical(batch))
 
     def get_state(self) -> State:
-        learned = {"iterations": self.iterations_, "words": self.words_.keys, "choices": self.choices_}
+        choices = self.choices_[:, : len(self.inventory.classes)]
+        learned = {"iterations": self.iterations_, "words": self.words_.keys, "choices": choices}
         return {**super().get_state(), **learned}
 
     def set_state(self, state: State) -> None:
         super().set_state(state)
         self.iterations_ = int(state["iterations"])
         self.words_ = KeyTable(read_array(state, "words", np.uint64, (None,)))
-        self.choices_ = read_floats(state, "choices", (len(self.words_), self.width), least=0)
+        self.choices_ = read_padded(
+            state, "choices", (len(self.words_), len(self.inventory.classes)), least=0
+        )
 
 
 def _shares(counts: np.ndarray) -> np.ndarray:

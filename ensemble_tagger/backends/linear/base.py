@@ -15,8 +15,8 @@ from ensemble_tagger.engine.features.lexicon import Lexicon
 from ensemble_tagger.engine.features.shortlist import LARGE_TAGSET, Shortlist
 from ensemble_tagger.engine.features.templates import by_position
 from ensemble_tagger.engine.jit import Floats, Ints
-from ensemble_tagger.engine.lanes import IMPOSSIBLE, LANES, aligned, blank_scores, padded, padded_width
-from ensemble_tagger.engine.state import State, read_floats, read_indices
+from ensemble_tagger.engine.lanes import IMPOSSIBLE, aligned, blank_scores, padded, padded_width
+from ensemble_tagger.engine.state import State, read_floats, read_indices, read_padded
 from ensemble_tagger.engine.train import descent
 from ensemble_tagger.engine.train.descent import Recipe, Weights
 from ensemble_tagger.model.options import OptionError
@@ -176,12 +176,17 @@ class LinearTagger(Tagger):
         )
 
     def get_state(self) -> State:
+        features, output, transitions, starts = self.weights_
+        tags = len(self.bias_)
         return {
             "algorithm": self.algorithm_,
             "shortlists": self.shortlists_,
             "space": self.space_.get_state(),
             "bias": self.bias_,
-            **self.weights_._asdict(),
+            "features": features[:, : len(output) or tags],
+            "output": output[:, :tags],
+            "transitions": transitions[:, :tags],
+            "starts": starts,
         }
 
     def set_state(self, state: State) -> None:
@@ -189,16 +194,14 @@ class LinearTagger(Tagger):
         self.algorithm_, self.shortlists_ = str(state["algorithm"]), bool(state["shortlists"])
         lexicon = Lexicon.from_state(state["space"]["lexicon"], tags, self.inventory.language)
         self.space_ = FeatureSpace.from_state(state["space"], lexicon)
-        output = read_floats(state, "output", (None, self.width))
-        if len(output) != padded_width(len(output)):
-            raise ValueError("the hidden layer is not padded")
-        rows, starts = len(self.space_.table), None
+        output, rows, starts = read_floats(state, "output", (None, tags)), len(self.space_.table), None
         if self.shortlists_ and not len(output):
-            features = read_floats(state, "features", (None, LANES))
-            starts = read_indices(state, "starts", (rows,), len(features) - self.width // LANES + 1)
+            features = read_floats(state, "features", (None, 1))
+            starts = read_indices(state, "starts", (rows,), len(features) - tags + 1)
         else:
-            features = read_floats(state, "features", (rows, len(output) or self.width))
-        transitions = read_floats(state, "transitions", (tags, self.width))
+            features = read_padded(state, "features", (rows, len(output) or tags))
+        output = padded(padded(output.T).T)
+        transitions = read_padded(state, "transitions", (tags, tags))
         self._use(Weights(features, output, transitions, starts), read_floats(state, "bias", (tags,)))
 
 

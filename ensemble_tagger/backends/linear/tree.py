@@ -12,7 +12,7 @@ from ensemble_tagger.engine.features.extraction import FeatureSpace, Templates
 from ensemble_tagger.engine.features.lexicon import Lexicon
 from ensemble_tagger.engine.jit import Floats
 from ensemble_tagger.engine.lanes import padded
-from ensemble_tagger.engine.state import State, read_floats, read_indices
+from ensemble_tagger.engine.state import State, read_indices, read_padded
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.model.training import NO_TAG, TrainingSet
 
@@ -70,7 +70,8 @@ class TreeTagger(Tagger):
         return self.leaves_[find_leaves(*self.space_.extract(batch), *tree)]
 
     def get_state(self) -> State:
-        tree = {"questions": self.questions_, "branches": self.branches_, "leaves": self.leaves_}
+        leaves = self.leaves_[:, : len(self.inventory.classes)]
+        tree = {"questions": self.questions_, "branches": self.branches_, "leaves": leaves}
         return {"space": self.space_.get_state(), **tree}
 
     def set_state(self, state: State) -> None:
@@ -82,4 +83,4 @@ class TreeTagger(Tagger):
         self.branches_ = read_indices(state, "branches", (inner, 2), 2 * inner + 1)
         if (self.branches_ <= np.arange(inner)[:, None]).any():
             raise ValueError("its tree has a loop")
-        self.leaves_ = padded(read_floats(state, "leaves", (inner + 1, self.width), least=0)[:, :tags])
+        self.leaves_ = read_padded(state, "leaves", (inner + 1, tags), least=0)

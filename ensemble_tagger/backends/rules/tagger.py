@@ -99,13 +99,16 @@ class RuleTagger(RuleBasedTagger):
         return "".join(f"#| {line}\n" for line in written) + super().export_rules()
 
     def get_state(self) -> State:
-        return {**super().get_state(), "translation": self.translation_ and self.translation_._asdict()}
+        translation = self.translation_ and self.translation_.get_state(len(self.inventory.classes))
+        return {**super().get_state(), "translation": translation}
 
     def set_state(self, state: State) -> None:
         super().set_state(state)
         self.translation_ = None
         if (language := self.inventory.language).analyses_words:
-            self.translation_ = Translation.from_state(state["translation"], language, self.width)
+            self.translation_ = Translation.from_state(
+                state["translation"], language, len(self.inventory.classes)
+            )
             language_rules(language)  # built at loading, like the analyser
 
     def _first_guess(self, batch: Batch) -> tuple[Floats, Ints]:

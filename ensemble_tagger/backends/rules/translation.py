@@ -11,7 +11,7 @@ from ensemble_tagger.engine.lanes import LANES, load, log, padded, softmax_row, 
 from ensemble_tagger.engine.morphology.analyser import analyses
 from ensemble_tagger.engine.morphology.search import GUESS, OPTIONS
 from ensemble_tagger.engine.rules.tables import language_tags
-from ensemble_tagger.engine.state import State, read_floats
+from ensemble_tagger.engine.state import State, read_floats, read_padded
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.model.training import NO_TAG, TrainingSet
 
@@ -58,12 +58,15 @@ class Translation(NamedTuple):
         found = evidence.probabilities, evidence.frequency, options, sources
         return _combine(batch.ids, *found, *language_tags(batch, language), *self, tag_count)
 
+    def get_state(self, tag_count: int) -> State:
+        return {"table": self.table[:, :tag_count], "powers": self.powers, "bias": self.bias[:, :tag_count]}
+
     @classmethod
-    def from_state(cls, state: State, language: Language, width: int) -> "Translation":
+    def from_state(cls, state: State, language: Language, tag_count: int) -> "Translation":
         return cls(
-            read_floats(state, "table", (2 * len(language.morphology.tags) + 2, width), least=0),
+            read_padded(state, "table", (2 * len(language.morphology.tags) + 2, tag_count), least=0),
             read_floats(state, "powers", (len(_USUAL_POWERS), 2)),
-            read_floats(state, "bias", (len(_USUAL_POWERS), width)),
+            read_padded(state, "bias", (len(_USUAL_POWERS), tag_count)),
         )
 
 

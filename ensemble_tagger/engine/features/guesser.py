@@ -30,8 +30,9 @@ from ensemble_tagger.engine.lanes import (
     store,
 )
 
-# The clues to a word's tag, in groups. Within a group each clue is narrower than the one before it, and
-# leaves to that one whatever share of the probability its own counts cannot claim (Witten-Bell smoothing).
+# A clue is something about a word that hints at its tag, such as a suffix. Clues come in groups.
+# Within a group each clue is narrower than the one before it, and leaves to that one whatever share of the
+# probability its own counts cannot claim (Witten-Bell smoothing).
 WORD = 0  # the word in lower case, and as it is
 ENDING = 2  # its case, then with the case: its shape, and ever longer suffixes
 _BEGINNING = ENDING + 2 + MAX_SUFFIX  # ever longer prefixes
@@ -149,8 +150,8 @@ def _estimate(
     width, prior = probabilities.shape[1], counts.prior
     for group in range(1, _GROUPS):
         for word in range(len(rows)):
-            speaks = frequency[word] < _WELL_KNOWN and rows[word, _GROUP_STARTS[group]] != 0
-            left[word] = _back_off(rows, word, group, counts, opinions, word) if speaks else -1
+            has_clues = frequency[word] < _WELL_KNOWN and rows[word, _GROUP_STARTS[group]] != 0
+            left[word] = _back_off(rows, word, group, counts, opinions, word) if has_clues else -1
         for word in range(len(rows)):
             least, weight = left[word] + np.float32(1e-4), _GROUP_WEIGHTS[group]
             for lane in range(0, width if least > 0 else 0, LANES):

@@ -4,6 +4,8 @@ Tokens stand in a line with blank places between sentences, so that looking at a
 a row of bits and never reaches into the next sentence.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,6 +23,28 @@ WORD, SUFFIX, PREFIX, STEM, SHAPE, SOURCE, ANALYSIS = map(
 )
 _HYPHEN = ord("-")
 _CAPITAL_SHAPE, _DIGIT_SHAPE, _HYPHEN_SHAPE = range(len(SHAPES))
+
+
+class Choices(NamedTuple):
+    """Token `i` starts with the tags `options[rows[i]]`, likeliest first, and their `weights[rows[i]]`."""
+
+    rows: Ints
+    options: Ints
+    weights: Floats
+
+
+class IndexLayout(NamedTuple):
+    """The index that a set of rules needs.
+
+    Fact number `f` of `fact_slots` sets the rows `fact_rows[fact_starts[f]:fact_starts[f + 1]]`.
+    """
+
+    tag_count: int
+    row_count: int
+    reach: int  # how far any rule looks, and so how many blank places stand between sentences
+    fact_slots: Keys
+    fact_starts: Ints
+    fact_rows: Ints
 
 
 @kernel
@@ -95,23 +119,14 @@ def set_bit(index: Keys, row: int, place: int, on: bool) -> None:
 
 @kernel
 def build_index(
-    ids: Ints,
-    offsets: Ints,
-    rows: Ints,
-    options: Ints,
-    weights: Floats,
-    facts: Keys,
-    fact_slots: Keys,
-    fact_starts: Ints,
-    fact_rows: Ints,
-    tag_count: int,
-    row_count: int,
-    reach: int,
+    ids: Ints, offsets: Ints, choices: Choices, facts: Keys, layout: IndexLayout
 ) -> tuple[Keys, NDArray[np.bool_], Ints]:
     """The index, which of its rows have a bit, and the token at each place.
 
-    A block of 64 blank places stands at each end. Token `i` starts with row `rows[i]` of `options`.
+    `facts` has `word_facts` for each type. A block of 64 blank places stands at each end.
     """
+    rows, options, weights = choices
+    tag_count, row_count, reach, fact_slots, fact_starts, fact_rows = layout
     blocks = (len(ids) + reach * len(offsets)) // 64 + 3
     index = np.zeros((row_count, blocks), np.uint64)
     used = np.zeros(row_count, np.bool_)

@@ -1,5 +1,7 @@
 """The kernel that applies rules, whoever wrote or learned them. It tests 64 tokens at a time."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
@@ -16,7 +18,15 @@ from ensemble_tagger.engine.lanes import (
     store,
 )
 from ensemble_tagger.engine.morphology.search import NO_TAG, OPTIONS
-from ensemble_tagger.engine.rules.index import AMBIGUOUS, EDGE, FIRST_TAG, build_index, set_bit
+from ensemble_tagger.engine.rules.index import (
+    AMBIGUOUS,
+    EDGE,
+    FIRST_TAG,
+    Choices,
+    IndexLayout,
+    build_index,
+    set_bit,
+)
 
 # Columns of a step. It changes tags to RESULT or, if that is NO_TAG, multiplies the options' weights by
 # row FACTORS. Tags follow the new weights once a step SETTLES.
@@ -24,39 +34,34 @@ FIRST_CONDITION, LAST_CONDITION, RESULT, FACTORS, SETTLES = range(5)
 # Columns of a condition: it asks for a bit in one of a run of index rows, at one of a range of offsets.
 FIRST_ROW, LAST_ROW, FIRST_OFFSET, LAST_OFFSET, NEGATED, OR_START, OR_END = range(7)
 
-_MATCHES, _UNION, _HOLDS, _UNSETTLED = range(4)  # rows of bits to work in
+_MATCHES, _UNION, _IS_MET, _UNSETTLED = range(4)  # rows of bits to work in
 
 _CHANGE_TRUST = 0.7
 _LEAST_SHARE = 0.002  # what is left to an option that a rule removed
 
 
+class Program(NamedTuple):
+    """Rules as tables, with the columns named above."""
+
+    steps: Ints
+    conditions: Ints
+    condition_rows: Ints  # rows of the index, in runs from a condition's FIRST_ROW to its LAST_ROW
+    factors: Floats  # one for each tag
+    layout: IndexLayout
+
+
 @kernel
 def apply_rules(
-    ids: Ints,
-    offsets: Ints,
-    rows: Ints,
-    options: Ints,
-    first_weights: Floats,
-    allowed: Flags,
-    facts: Keys,
-    fired: Flags,
-    fact_slots: Keys,
-    fact_starts: Ints,
-    fact_rows: Ints,
-    steps: Ints,
-    conditions: Ints,
-    condition_rows: Ints,
-    factors: Floats,
-    row_count: int,
-    reach: int,
+    program: Program, ids: Ints, offsets: Ints, choices: Choices, facts: Keys, allowed: Flags, fired: Flags
 ) -> tuple[Ints, Floats]:
     """Each token's tag, and the weights of its options: all 0 if a rule changed the tag.
 
-    Unless they are empty, `allowed` limits changes, and `fired[step, token]` records what had an effect.
+    `ids` and `offsets` are a batch's, and `facts` has `word_facts` for each of its types. Unless they are
+    empty, `allowed` limits changes, and `fired[step, token]` records what had an effect.
     """
-    tag_count = factors.shape[1]
-    tokens, tests = (ids, offsets, rows, options, first_weights), (facts, fact_slots, fact_starts, fact_rows)
-    index, used, token_at = build_index(*tokens, *tests, tag_count, row_count, reach)
+    steps, conditions, condition_rows, factors, layout = program
+    rows, options, first_weights = choices
+    index, used, token_at = build_index(ids, offsets, choices, facts, layout)
     tags = np.empty(len(ids), np.int32)
     weights = np.empty((len(ids), OPTIONS), np.float32)
     for token in range(len(ids)):
@@ -65,7 +70,7 @@ def apply_rules(
     blocks = index.shape[1]
     work = np.zeros((4, blocks), np.uint64)
     scaled = np.empty((1, OPTIONS), np.float32)
-    first_option = FIRST_TAG + tag_count
+    first_option = FIRST_TAG + layout.tag_count
 
     for step in range(len(steps)):
         result = steps[step, RESULT]
@@ -136,7 +141,7 @@ def _match(
     condition_rows: Ints,
     work: Keys,
 ) -> bool:
-    """Mark the places where all of a step's conditions hold, and say whether there are any."""
+    """Mark the places where all of a step's conditions are met, and say whether there are any."""
     blocks = index.shape[1]
     for block in range(blocks):
         work[_MATCHES, block] = ~np.uint64(0)
@@ -154,7 +159,7 @@ def _match(
         if not possible:
             return False
         for block in range(blocks):
-            work[_HOLDS, block] = 0
+            work[_IS_MET, block] = 0
         for offset in range(conditions[condition, FIRST_OFFSET], conditions[condition, LAST_OFFSET] + 1):
             edge_counts = offset != 0 and conditions[condition, OR_START if offset < 0 else OR_END] != 0
             edges = ~np.uint64(0) if edge_counts else np.uint64(0)
@@ -163,11 +168,11 @@ def _match(
                 at = np.uint64(block + 1 - behind)
                 low = work[_UNION, at] | index[EDGE, at] & edges
                 high = work[_UNION, at + np.uint64(1)] | index[EDGE, at + np.uint64(1)] & edges
-                work[_HOLDS, block + 1] |= low >> shift | high << np.uint64(1) << np.uint64(63) - shift
+                work[_IS_MET, block + 1] |= low >> shift | high << np.uint64(1) << np.uint64(63) - shift
         flip = ~np.uint64(0) if negated else np.uint64(0)
         anywhere = np.uint64(0)
         for block in range(blocks):
-            work[_MATCHES, block] &= work[_HOLDS, block] ^ flip
+            work[_MATCHES, block] &= work[_IS_MET, block] ^ flip
             anywhere |= work[_MATCHES, block]
         if not anywhere:
             return False

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,15 @@ from ensemble_tagger.engine.jit import Flags, Floats, Ints, Keys
 from ensemble_tagger.engine.morphology.analyser import STEM, analyses
 from ensemble_tagger.engine.morphology.search import NO_TAG, OPTIONS
 from ensemble_tagger.engine.morphology.tables import keyed_runs, text_keys
-from ensemble_tagger.engine.rules.index import AMBIGUOUS, FIRST_TAG, fact_keys, word_facts
-from ensemble_tagger.engine.rules.matching import apply_rules
+from ensemble_tagger.engine.rules.index import (
+    AMBIGUOUS,
+    FIRST_TAG,
+    Choices,
+    IndexLayout,
+    fact_keys,
+    word_facts,
+)
+from ensemble_tagger.engine.rules.matching import OR_END, SETTLES, Program, apply_rules
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.plugin.rules import END, SHAPES, SOURCES, START, TESTS, Condition, Rule
 
@@ -76,27 +83,23 @@ class RuleSet:
             factors += [self._factors(step)] if result == NO_TAG else []
         asked = {question(test, value) for test, values in self._word_tests for value in values}
         self._asked = np.array(sorted(asked), np.int32).reshape(-1, 2)
-        self._tables: tuple[Any, ...] = (
-            *self._fact_table(),
-            np.array(steps, np.int32).reshape(-1, 5),
-            np.array(self._conditions, np.int32).reshape(-1, 7),
+        reach = max((max(-each.first, each.last) for rule in rules for each in rule.conditions), default=0)
+        self._program = Program(
+            np.array(steps, np.int32).reshape(-1, SETTLES + 1),
+            np.array(self._conditions, np.int32).reshape(-1, OR_END + 1),
             np.array(self._condition_rows, np.int32),
             np.array(factors, np.float32).reshape(-1, len(tags)),
-            FIRST_TAG + 2 * len(tags) + len(self._word_tests),
-            max((max(-each.first, each.last) for rule in rules for each in rule.conditions), default=0),
+            IndexLayout(
+                len(tags), FIRST_TAG + 2 * len(tags) + len(self._word_tests), reach, *self._fact_table()
+            ),
         )
 
     def apply(self, batch: Batch, start: Start, fired: Flags = _NO_FLAGS) -> Outcome:
         facts = (
             facts_of(batch, self.language, start.frequency, self._asked) if len(self._asked) else _NO_FACTS
         )
-        rows, options, weights = start[:3]
-        allowed = _NO_FLAGS if start.allowed is None else start.allowed
-        return Outcome(
-            *apply_rules(
-                batch.ids, batch.offsets, rows, options, weights, allowed, facts, fired, *self._tables
-            )
-        )
+        choices, allowed = Choices(*start[:3]), _NO_FLAGS if start.allowed is None else start.allowed
+        return Outcome(*apply_rules(self._program, batch.ids, batch.offsets, choices, facts, allowed, fired))
 
     def fired(self, batch: Batch, start: Start) -> list[list[Rule]]:
         """For each token, the rules that had an effect on it, in order."""

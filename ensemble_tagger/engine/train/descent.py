@@ -32,6 +32,7 @@ CRF, MAXENT, HINGE = range(3)
 _NEGLIGIBLE = 2e-3  # a gradient that is not worth the memory traffic
 _FIRST_SQUARE = 0.1
 _WEIGHTS_PER_USE = 2  # with shortlists, the room that a feature gets for each time that it occurs
+_FEWEST_WEIGHTS = 8
 _MOST_OVERLAPPING_WEIGHTS = 16_000_000
 # Knuth's 64-bit linear congruential generator, which draws the features to hide.
 _NOISE_FACTOR, _NOISE_STEP = np.uint64(6364136223846793005), np.uint64(1442695040888963407)
@@ -107,8 +108,8 @@ def train(
         shortlist, places = shortlist.including(gold)
         targets, columns = Targets(places, shortlist.scores()), shortlist.columns
         if not hidden:
-            starts = overlapping_rows(features, rows, width)
-            features, shape = moved(features, starts), (int(starts[-1]) + width // LANES, LANES)
+            starts = overlapping_rows(features, rows, tags)
+            features, shape = moved(features, starts), (int(starts[-1]) + tags, 1)
     model = Model(
         *(Parameters.zeros(*each) for each in (shape, (hidden, width), (tags, width))),
         np.ones((tags, width), np.float32),
@@ -123,20 +124,19 @@ def train(
     return Weights(*(part.averaged(recipe.epochs * len(runs)) for part in model[:3]), starts)
 
 
-def overlapping_rows(features: Features, rows: int, width: int) -> Ints:
-    """Where each feature's weights start, in a matrix one lane wide that they run on through.
+def overlapping_rows(features: Features, rows: int, tags: int) -> Ints:
+    """Where each feature's weights start, in a matrix one cell wide that they run on through.
 
     A rare feature meets few of a large tagset's tags. So the next feature's row starts before its own ends,
-    and their weights seldom collide. Row 0, which must stay zero, has its whole width to itself.
+    and their weights seldom collide. Row 0, which must stay zero, has a whole row to itself.
     """
     type_uses = np.bincount(features.ids, minlength=len(features.own_starts) - 1)
     uses = np.bincount(features.own, np.repeat(type_uses, np.diff(features.own_starts)), rows)
-    room = np.minimum(
-        (uses + np.bincount(features.context.ravel(), minlength=rows)) * _WEIGHTS_PER_USE, width
-    )
-    room *= min(1, _MOST_OVERLAPPING_WEIGHTS / max(1, room.sum()))
-    room[0] = width
-    return np.cumsum([0, *np.ceil(room[:-1] / LANES)], dtype=np.int32)
+    uses += np.bincount(features.context.ravel(), minlength=rows)
+    room = np.clip(uses * _WEIGHTS_PER_USE, _FEWEST_WEIGHTS, tags)
+    room *= min(1, _MOST_OVERLAPPING_WEIGHTS / room.sum())
+    room[0] = tags
+    return np.cumsum([0, *np.ceil(room[:-1])], dtype=np.int32)
 
 
 def moved(features: Features, starts: Ints) -> Features:

@@ -21,6 +21,7 @@ TAG_COLUMN, UNUSED = -1, -2
 TEMPLATE, FROM, TO, GOOD, BAD, VALUES = range(6)
 EDGE_VALUE, NO_VALUE = -2, -1
 
+_TAG_RANGE = 2**16  # above any tag's number, so that a tag and another number make one
 _LISTED = 2  # the column of `counts` after good and bad
 
 
@@ -49,7 +50,7 @@ def learn_rules(
     open_tokens: NDArray[Any] = np.nonzero(is_open)[0]
     keys = np.zeros(capacity, np.uint64)
     counts = np.zeros((capacity, 3), np.int32)
-    candidates = np.empty((capacity // 4, VALUES + MAX_SLOTS), np.int32)  # GOOD holds the counter's slot
+    candidates = np.empty((capacity // 4, VALUES + MAX_SLOTS), np.int32)  # GOOD has the counter's slot
     sizes = np.zeros(2, np.int64)
     corpus = features, ids, sentence_of, tags
     tallies = keys, counts, candidates, sizes
@@ -107,16 +108,16 @@ def _applies(rules: Ints, rule: int, token: int, corpus: Corpus, options: Ints, 
     features, ids, sentence_of, tags = corpus
     template = rules[rule, TEMPLATE]
     for slot in range(MAX_SLOTS):
-        holds = False
+        is_met = False
         for offset in range(templates[template, slot, 1], templates[template, slot, 2] + 1):
             value = _value(features, ids, sentence_of, tags, templates[template, slot, 0], token, offset)
-            holds |= value == rules[rule, VALUES + slot]
-        if not holds:
+            is_met |= value == rules[rule, VALUES + slot]
+        if not is_met:
             return False
-    holds = False
+    is_met = False
     for option in range(options.shape[1]):
-        holds |= options[ids[token], option] == rules[rule, TO]
-    return holds
+        is_met |= options[ids[token], option] == rules[rule, TO]
+    return is_met
 
 
 @kernel
@@ -148,7 +149,7 @@ def _count(
             )
             if first == NO_VALUE or second == NO_VALUE:
                 continue
-            context = combine(combine(template * 65536 + tag, first + 2), second + 2)
+            context = combine(combine(template * _TAG_RANGE + tag, first + 2), second + 2)
             column, nearest = (
                 templates[template, 2, 0],
                 templates[template, 2, 1],
@@ -164,7 +165,7 @@ def _count(
                         break
                     if not is_right and result != gold[token]:
                         continue
-                    key = combine(context, (third + 2) * 65536 + result) | np.uint64(1) << np.uint64(63)
+                    key = combine(context, (third + 2) * _TAG_RANGE + result) | np.uint64(1) << np.uint64(63)
                     slot = key & mask
                     while keys[slot] != key and keys[slot] != 0:
                         slot = (slot + np.uint64(1)) & mask

@@ -16,7 +16,7 @@ from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.keys import KeyTable
 from ensemble_tagger.engine.lanes import blank_scores, padded_width
 from ensemble_tagger.engine.layer import Layer
-from ensemble_tagger.engine.state import State, read_array, read_floats
+from ensemble_tagger.engine.state import State, read_array, read_floats, read_padded
 from ensemble_tagger.engine.train import descent
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.limits import MAX_PARSED_WORDS, MAX_TAGS
@@ -142,7 +142,7 @@ class ParserStep(Step):
             "relations": self.relations_,  # the root's comes first
             "relation_templates": self.relation_templates_,
             "relation_features": self.relation_features_.keys,
-            "relation_weights": self.relation_weights_,
+            "relation_weights": self.relation_weights_[:, : len(self.relations_) - 1],
         }
 
     def set_state(self, state: State) -> None:
@@ -159,8 +159,8 @@ class ParserStep(Step):
         self.head_templates_, self.relation_templates_ = state["head_templates"], state["relation_templates"]
         self._features(Batch.encode([]))  # which refuses wrong templates
         self.relation_features_ = KeyTable(read_array(state, "relation_features", np.uint64, (None,)))
-        shape = len(self.relation_features_), padded_width(len(self.relations_) - 1)
-        self.relation_weights_ = read_floats(state, "relation_weights", shape)
+        shape = len(self.relation_features_), len(self.relations_) - 1
+        self.relation_weights_ = read_padded(state, "relation_weights", shape)
 
 
 def _with_roots(trees: Sequence[Sequence[int]]) -> Ints:
