@@ -13,6 +13,7 @@ from starlette.types import Scope
 from ensemble_tagger import __version__
 from ensemble_tagger.corpus.formats.catalogue import FORMATS
 from ensemble_tagger.errors import EnsembleTaggerError
+from ensemble_tagger.web.examples import examples_of
 from ensemble_tagger.web.guard import Guard, refusal
 from ensemble_tagger.web.project import ConflictError, StorageError
 from ensemble_tagger.web.review_api import review_routes
@@ -48,6 +49,7 @@ def create_app(bench: Workbench, token: str | None = None) -> FastAPI:
     review_routes(bench, app.router)
     app.mount("/static", _PageFiles(directory=Path(__file__).with_name("static")))
     templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True)
+    templates.globals["examples_of"] = examples_of
 
     @app.get("/", include_in_schema=False)
     def home() -> Response:
