@@ -120,3 +120,33 @@ def layout():
     """`layout(page, "overlaps", "main")` asks one of the questions in layout.js about a browser's page."""
     checks = (ROOT / "tests" / "layout.js").read_text(encoding="utf-8").rstrip().removesuffix(";")
     return lambda page, name, selector=None: page.evaluate(f"selector => {checks}.{name}(selector)", selector)
+
+
+@pytest.fixture(scope="session")
+def layered_corpus():
+    """The sample's trees, with made-up lemmas, features and names that follow from each word and tag."""
+    trees = et.read_corpus(ROOT / "configs" / "sample" / "trees.conllu")
+    rules = {
+        "lemma": lambda word, tag: word.lower().removesuffix("s"),
+        "feats": lambda word, tag: (
+            f"Case=Nom|Number={'Plur' if word[-1] == 's' else 'Sing'}" if tag == "NOUN" else None
+        ),
+        "ner": lambda word, tag: {"DET": "B-THING", "NOUN": "I-THING", "PRON": "B-WHO"}.get(tag, "O"),
+    }
+    made = {
+        name: [list(map(rule, *pair)) for pair in zip(trees.words, trees.tags, strict=True)]
+        for name, rule in rules.items()
+    }
+    return et.Corpus(
+        trees.words,
+        layers={name: trees.layers[name] for name in ("upos", "head", "deprel")} | made,
+        tag_layer="upos",
+    )
+
+
+@pytest.fixture(scope="session")
+def layered_model(layered_corpus, tmp_path_factory):
+    """A model of tags, features, lemmas, names and trees."""
+    path = tmp_path_factory.mktemp("model") / "layered.etm"
+    et.Pipeline(["upos", "feats", "lemma", "ner", "head"], tagger="fast").fit(layered_corpus).save(path)
+    return path

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from ensemble_tagger.analysis.tables import Table
 from ensemble_tagger.backends.rules.base import RuleBasedTagger
@@ -9,6 +12,7 @@ from ensemble_tagger.engine.batch import Batch, Sentences
 from ensemble_tagger.engine.jit import Floats
 from ensemble_tagger.engine.morphology.description import describe
 from ensemble_tagger.ensemble.voting import VotingTagger
+from ensemble_tagger.errors import ModelError
 from ensemble_tagger.language.plugin.rules import Rule
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.model.training import as_sentences
@@ -51,7 +55,7 @@ def explain(tagger: Tagger, text: str | Sentences) -> list[list[ExplainedWord]]:
 def _explain_sentence(tagger: Tagger, batch: Batch) -> list[ExplainedWord]:
     language, sentences = tagger.inventory.language, batch.sentences()
     result = tagger.annotate(sentences)
-    [shares] = tagger.predict_proba(sentences)
+    shares = tag_probabilities(tagger, sentences[0])
     opinions = {name: member.annotate(sentences) for name, member in getattr(tagger, "members_", {}).items()}
     votes = [
         {name: Vote(each.tags[0][at], each.confidences[0][at]) for name, each in opinions.items()}
@@ -76,6 +80,14 @@ def _explain_sentence(tagger: Tagger, batch: Batch) -> list[ExplainedWord]:
     ]
 
 
+def tag_probabilities(tagger: Tagger, words: Sequence[Any]) -> Floats:
+    """A column for each of `classes_`; none for a model with no list of tags, such as one of lemmas alone."""
+    try:
+        return tagger.predict_proba([words])[0]
+    except ModelError:
+        return np.zeros((len(words), 0), np.float32)
+
+
 def _effect(rule: Rule) -> str:
     tags = _listed(rule.tags)
     if rule.action != "prefer":
@@ -90,7 +102,9 @@ def _notes(tagger: Tagger, tag: str | None, shares: Floats, votes: dict[str, Vot
     """What the tags and their probabilities do not show by themselves."""
     if silent := [name for name, vote in votes.items() if vote.tag is None]:
         yield f"{_listed(silent)} abstained, giving no tag."
-    best = [each for each, tied in zip(tagger.classes_, shares >= shares.max() * _TIED, strict=True) if tied]
+    best = [tagger.classes_[at] for at in np.flatnonzero(shares >= shares.max(initial=0) * _TIED)]
+    if not best:
+        return
     if tag is None:
         yield "The tagger abstained: it leaves this word without a tag rather than guess."
     elif tag not in best:
@@ -100,7 +114,8 @@ def _notes(tagger: Tagger, tag: str | None, shares: Floats, votes: dict[str, Vot
 
 
 def _tie_break(tagger: Tagger, tag: str, votes: dict[str, Vote]) -> str:
-    if voting := _voting(tagger):
+    voting = tagger.main_tagger
+    if isinstance(voting, VotingTagger) and not voting.inventory.scheme:  # spans are chosen whole
         members = zip(votes, voting.reliability_, voting.weights_, strict=True)
         if backers := {name: right for name, right, weight in members if weight and votes[name].tag == tag}:
             return (
@@ -108,12 +123,6 @@ def _tie_break(tagger: Tagger, tag: str, votes: dict[str, Vote]) -> str:
                 "tie, it was right most often on text that it had not trained on."
             )
     return f"Nothing about this word favours {tag} over the rest."
-
-
-def _voting(tagger: Tagger) -> VotingTagger | None:
-    """The vote that decides a model's tags, which a model of several layers keeps as one of its parts."""
-    tagger = tagger.main_tagger
-    return tagger if isinstance(tagger, VotingTagger) else None
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -2,13 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self
 
 from spacy.language import Language
-from spacy.parts_of_speech import IDS
 from spacy.util import minibatch
 
 from ensemble_tagger.errors import ModelError
@@ -20,7 +19,7 @@ _FILE = "model.etm"
 
 
 class SpacyTagger:
-    """Sets `token.tag_`, and `token.pos_` too where the tag is a UPOS tag."""
+    """Sets what the model writes: tags, lemmas, features, entities and dependencies."""
 
     def __init__(self, model: str | None) -> None:
         self._path = model
@@ -39,15 +38,16 @@ class SpacyTagger:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Any], batch_size: int = 256) -> Iterator[Any]:
+        from ensemble_tagger.integrations.spacy_layers import set_layers
+
         for batch in minibatch(docs, batch_size):
-            sentences = [sentence for doc in batch for sentence in self._sentences(doc)]
-            found = self.tagger.predict([[token.text for token in sentence] for sentence in sentences])
-            for sentence, tags in zip(sentences, found, strict=True):
-                for token, tag in zip(sentence, tags, strict=True):
-                    token.tag_ = tag or ""
-                    if tag in IDS:
-                        token.pos_ = tag
-            yield from batch
+            cut = [list(self._sentences(doc)) for doc in batch]
+            words = [[token.text for token in tokens] for tokens in chain.from_iterable(cut)]
+            found = {name: iter(rows) for name, rows in self.tagger.find_layers(words).layers.items()}
+            for doc, sentences in zip(batch, cut, strict=True):
+                layers = {name: list(islice(rows, len(sentences))) for name, rows in found.items()}
+                set_layers(doc, sentences, layers, self.tagger)
+                yield doc
 
     def _sentences(self, doc: Any) -> Iterator[list[Any]]:
         """The document's own sentences if it has them, or else the model's, without white-space tokens."""
@@ -90,5 +90,8 @@ def make_component(nlp: Any, name: str, model: str | None) -> SpacyTagger:
 
 
 Language.factory(
-    "ensemble_tagger", default_config={"model": None}, assigns=["token.tag", "token.pos"], func=make_component
+    "ensemble_tagger",
+    default_config={"model": None},
+    assigns=["token.tag", "token.pos", "token.lemma", "token.morph", "token.head", "token.dep", "doc.ents"],
+    func=make_component,
 )

@@ -1,8 +1,8 @@
 """The part of the API that only uses the model."""
 
-from collections.abc import Sequence
-from itertools import chain, islice
-from typing import Annotated, Self
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, product
+from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -11,9 +11,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from pydantic_core import to_json
 
 from ensemble_tagger import limits
-from ensemble_tagger.analysis.explain import ExplainedWord, explain
+from ensemble_tagger.analysis.explain import ExplainedWord, explain, tag_probabilities
+from ensemble_tagger.corpus.spans import spans
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.model.tagger import Tagger
+from ensemble_tagger.pipeline.kinds.catalogue import layers_of_kind
+from ensemble_tagger.pipeline.kinds.spans import Spans
 from ensemble_tagger.web.batching import Batcher
 from ensemble_tagger.web.project import ConflictError
 from ensemble_tagger.web.syntax_view import Syntax, syntax_of
@@ -47,10 +50,27 @@ class TaggedWord(BaseModel):
     tag: str | None = Field(description="Null where the tagger abstains.")
     confidence: float
     unknown: bool
+    layers: dict[str, str | None] = Field(
+        default={}, description="Its value in each layer, such as `lemma`, if the model writes several."
+    )
+
+
+class FoundSpan(BaseModel):
+    """A named entity or a chunk."""
+
+    layer: str
+    type: str
+    start: int | None = Field(description="With `end`, its place in the text; null where words were sent.")
+    end: int | None
+    sentence: int = Field(description="Counted from 0.")
+    words: list[int] = Field(
+        description="Its first word in that sentence, from 0, and the one after its last."
+    )
 
 
 class TagReply(BaseModel):
     sentences: list[list[TaggedWord]]
+    spans: list[FoundSpan] = Field(default=[], description="Only from a model that finds spans.")
 
 
 class CompareRequest(BaseModel):
@@ -67,6 +87,7 @@ class ComparedSentence(BaseModel):
 
 
 class Comparison(BaseModel):
+    layer: str = Field(description="The one that `tag` and `members` give.")
     members: list[str]
     sentences: list[ComparedSentence]
 
@@ -94,7 +115,7 @@ def alternatives(tagger: Tagger, words: list[str]) -> list[list[Alternative]]:
             Alternative(tag=tags[at], probability=row[at])
             for at in (-row).argsort(kind="stable")[:_ALTERNATIVES]
         ]
-        for row in tagger.predict_proba([words])[0]
+        for row in tag_probabilities(tagger, words)
     ]
 
 
@@ -113,22 +134,40 @@ def tag_requests(tagger: Tagger, bodies: list[bytes]) -> list[bytes]:
     """A `TagReply` for each `TagRequest`, both as JSON, with no validated object for each word."""
     requests = [_cut(tagger, body) for body in bodies]
     sentences = list(chain.from_iterable(requests))
-    found = tagger.annotate([[word for word, _, _ in spans] for spans in sentences])
-    tagged = (
+    words = [[word for word, _, _ in sentence] for sentence in sentences]
+    layers, *marks = tagger.find_layers(words, marks=True)
+    tags = layers.get(tagger.layer) or next(iter(layers.values()))
+    tagged = [
         [
             {"text": text, "start": start, "end": end, "tag": tag, "confidence": share, "unknown": unknown}
             for (text, start, end), tag, share, unknown in zip(*columns, strict=True)
         ]
-        for columns in zip(sentences, *found, strict=True)
-    )
-    return [to_json({"sentences": list(islice(tagged, len(request)))}) for request in requests]
+        for columns in zip(sentences, tags, *marks, strict=True)
+    ]
+    if len(layers) > 1:
+        for word, *values in zip(*map(chain.from_iterable, [tagged, *layers.values()]), strict=True):
+            word["layers"] = dict(zip(layers, values, strict=True))
+    rest = iter(tagged)
+    replies: list[dict[str, Any]] = [{"sentences": list(islice(rest, len(each)))} for each in requests]
+    if span_layers := layers_of_kind(tagger.writes, Spans):
+        for reply in replies:
+            reply["spans"] = list(_spans(reply["sentences"], span_layers))
+    return list(map(to_json, replies))
+
+
+def _spans(sentences: list[list[dict[str, Any]]], layers: list[str]) -> Iterator[dict[str, Any]]:
+    for (number, words), layer in product(enumerate(sentences), layers):
+        labels = [word["layers"][layer] if "layers" in word else word["tag"] for word in words]
+        for kind, first, stop in spans(labels):
+            place = {"start": words[first]["start"], "end": words[stop - 1]["end"]}
+            yield {"layer": layer, "type": kind, **place, "sentence": number, "words": [first, stop]}
 
 
 def compare_members(tagger: Tagger, text: str) -> Comparison:
     members: dict[str, Tagger] = getattr(tagger, "members_", {})
     tagged = tagger.tag_text(text)
     words = [[token.text for token in tokens] for tokens in tagged]
-    opinions = [member.predict(words) for member in members.values()]
+    opinions = {name: member.predict(words) for name, member in members.items()}
     sentences = [
         ComparedSentence(
             words=[
@@ -136,9 +175,11 @@ def compare_members(tagger: Tagger, text: str) -> Comparison:
             ],
             syntax=syntax,
         )
-        for syntax, *columns in zip(syntax_of(tagger, words), tagged, *opinions, strict=True)
+        for syntax, *columns in zip(
+            syntax_of(tagger, tagged, opinions), tagged, *opinions.values(), strict=True
+        )
     ]
-    return Comparison(members=list(members), sentences=sentences)
+    return Comparison(layer=tagger.layer, members=list(members), sentences=sentences)
 
 
 def tagging_routes(bench: Workbench, router: APIRouter) -> None:

@@ -142,3 +142,21 @@ def test_the_page_credits_the_leader_and_is_readable_with_200_tags(large_report,
     page.locator(".heat").evaluate("heat => heat.scrollIntoView()")
     page.locator(cell).evaluate("cell => cell.scrollIntoView({block: 'nearest', inline: 'nearest'})")
     assert all(layout(page, "inView", part) for part in (row, column, cell))
+
+
+def test_each_layer_is_scored_and_spans_by_type(layered_corpus, browser, layout, tmp_path):
+    et.write_corpus(layered_corpus[2:], tmp_path / "train.jsonl")
+    et.write_corpus(layered_corpus[:2], tmp_path / "test.jsonl")
+    (tmp_path / "run.yaml").write_text(
+        "data: {train: train.jsonl, test: test.jsonl}\n"
+        "tagger: {type: pipeline, name: quick, steps: [upos, lemma, ner], tagger: fast}\n"
+        "compare: [hmm]\n"
+    )
+    scores = et.run(tmp_path / "run.yaml", tmp_path / "out").results["test"].main.by_layer()
+    page = browser.new_page(viewport={"width": 390, "height": 720})
+    page.goto((tmp_path / "out" / "report.html").as_uri())
+    assert "accuracy on upos" in page.locator(".verdict").inner_text()
+    for table in (".layers", ".layers_compared"):
+        assert f"ner\tf1\t{100 * scores['ner']['f1']:.2f}" in page.locator(table).inner_text()
+    assert "THING" in page.locator(".card", has_text="Scores by type (ner) for quick").inner_text()
+    assert layout(page, "fitsWidth")

@@ -59,3 +59,27 @@ def test_notebooks_show_text_as_text():
     assert text.to_records()[1] == {
         "sentence": 0, "text": "<", "start": 2, "end": 3, "tag": "&", "confidence": 1.0, "unknown": False,
     }  # fmt: skip
+
+
+def test_the_spacy_pipe_sets_every_layer_and_keeps_earlier_entities(needs, layered_model):
+    nlp = needs("spacy").blank("xx")
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "MINE", "pattern": "book"}])
+    nlp.add_pipe("ensemble_tagger", config={"model": str(layered_model)})
+    texts = [" They water the  plants.\n\nThe children read a book.", "", "\n", "We sing."]
+    docs = list(nlp.pipe(texts))
+    for doc, text in zip(docs, texts, strict=True):
+        tagged = et.load(layered_model).tag_text(text)
+        expected = [
+            (word.tag, word.lemma, word.feats or "", (tokens[head - 1] if head else word).start)
+            for tokens in tagged
+            for word in tokens
+            for head in [int(word.layers["head"])]
+        ]
+        words = [token for token in doc if not token.is_space]
+        assert [(word.pos_, word.lemma_, str(word.morph), word.head.idx) for word in words] == expected
+        found = [("ner", span.label_, span.start_char, span.end_char) for span in doc.spans["ner"]]
+        assert found == tagged.spans()
+    doc = docs[0]
+    assert [entity.text for entity in doc.ents] == ["They", "the  plants", "The children", "book"]
+    assert [(each.root.text, each.root.dep_) for each in doc.sents] == [("water", "ROOT"), ("read", "ROOT")]
+    assert (doc[5].lemma_, doc[5].morph.get("Number"), doc[5].dep_) == ("plant", ["Plur"], "obj")

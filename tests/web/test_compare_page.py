@@ -15,7 +15,7 @@ CHOSEN = "[aria-current=true] .form"
 
 
 @pytest.fixture(scope="module")
-def models(root, language_folder, sample_train, tmp_path_factory):
+def models(root, language_folder, sample_train, layered_model, tmp_path_factory):
     folder, sample, language = (
         tmp_path_factory.mktemp("models"),
         root / "configs" / "sample",
@@ -25,7 +25,12 @@ def models(root, language_folder, sample_train, tmp_path_factory):
     vote = et.VotingTagger(list(zip(NAMES, MEMBERS, strict=True)), folds=2)
     trees = et.read_corpus(sample / "trees.conllu")
     trees.relations[:] = [[f"{name}:subtype" for name in row] for row in trees.relations]
+    words, paper, city = [["New", "York", "Times"]] * 4, ["B-ORG", "I-ORG", "I-ORG"], ["B-LOC", "I-LOC", "O"]
+    et.make_tagger("hmm").fit(words, [city] * 4).save(folder / "city.etm")
+    rivals = ["hmm", "fast", ("city", et.load(folder / "city.etm"))]
     fitted = {
+        "layered": et.load(layered_model),
+        "names": et.VotingTagger(rivals, folds=2).fit([*words, ["Old", "Goa", "!"]], [*[paper] * 4, city]),
         "trees": et.DependencyParser(pos=vote, train_on="gold").fit(trees),
         "grammar": et.make_tagger("hmm", language=language).fit(
             [["the", "dog", "."]] * 3 + [["the", "dog", "."]] * 2,
@@ -164,3 +169,31 @@ def test_the_pages_files_keep_their_types_whatever_the_registry_says(client, mon
         ("icon.svg", "image/svg+xml"),
     ]:
         assert client.get(f"/static/{name}").headers["content-type"].endswith(kind)
+
+
+def test_every_layer_is_shown(compare, layout, expect):
+    page = compare("layered", f"They water the plants. {LONG}")
+    card = page.locator(".sentence").first
+    labels = ["", "upos", "confidence", "Case", "Number", "lemma"]
+    expect(card.locator(".labels .column").first.locator("bdi")).to_have_text(labels)
+    expect(card.locator("button", has_text="plants").locator(".value")).to_have_text(["Nom", "Plur", "plant"])
+    expect(card.locator("figcaption")).to_have_text(["ner", "dependencies"])
+    expect(card.locator(".chunks > .phrase > .name")).to_have_text(["WHO", "THING"])
+    expect(page.locator("#summary")).to_contain_text("ner: 1 WHO, ")
+    assert layout(page, "overlaps", "main") == []
+    card.locator("button", has_text="plants").click()
+    expect(page.locator("#explanation")).to_contain_text("NumberPlur")
+    assert layout(page, "inView", CHOSEN)
+
+
+def test_members_that_find_other_entities_are_drawn_apart(compare, layout, expect):
+    page = compare("names", "New York Times")
+    expect(page.locator("figcaption")).to_have_text(["tag", "tag, according to city"])
+    expect(page.locator(".chunks > .phrase")).to_have_text(["ORGNewYorkTimes", "LOCNewYork"])
+    assert layout(page, "overlaps", "main") == []
+
+
+def test_an_english_name_reads_forwards_in_urdu(compare):
+    page = compare("cautious", "New York اچھا شہر ہے")
+    new, york, urdu = (page.locator("#sentences .form").nth(at).bounding_box() for at in range(3))
+    assert urdu["x"] < new["x"] < york["x"]

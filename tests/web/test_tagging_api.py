@@ -1,5 +1,6 @@
 import asyncio
 import dataclasses
+from itertools import chain
 
 import httpx
 import pytest
@@ -12,6 +13,8 @@ TEXT = "We book a room. 😀 Zorblax runs home!"
 @pytest.mark.parametrize("text", [TEXT, f"{TEXT} " * 200, "", " \n"])
 def test_text_is_tagged_as_in_python(client, small_model, text):
     expected = [[token._asdict() for token in tokens] for tokens in et.load(small_model).tag_text(text)]
+    for word in chain.from_iterable(expected):
+        del word["layers"]  # a model of one layer has said it all in `tag`
     assert client.post("/api/tag", json={"text": text}).json() == {"sentences": expected}
 
 
@@ -27,8 +30,10 @@ def test_words_are_tagged_as_in_python(client, small_model):
 def test_requests_at_once_get_their_own_replies(client, small_model, sample_test, monkeypatch, bad_requests):
     requests = [sample_test.words[start : start + start % 3] for start in range(30)]
     expected = list(map(et.load(small_model).tag_sents, requests))
-    calls, annotate = [], et.Tagger.annotate
-    monkeypatch.setattr(et.Tagger, "annotate", lambda *arguments: calls.append(1) or annotate(*arguments))
+    calls, find = [], et.Tagger.find_layers
+    monkeypatch.setattr(
+        et.Tagger, "find_layers", lambda *args, **named: calls.append(1) or find(*args, **named)
+    )
 
     async def send():
         transport = httpx.ASGITransport(client.app)
@@ -102,3 +107,30 @@ def test_a_word_is_explained(client, small_model):
     assert reply["explanation"] == dataclasses.asdict(et.explain(et.load(small_model), [words])[0][2])
     assert reply["alternatives"][0]["probability"] == et.load(small_model).predict_proba([words])[0][2].max()
     assert client.post("/api/explain", json={"words": words, "index": 3}).status_code == 400
+
+
+def test_other_layers_and_spans_come_with_their_offsets(connect, layered_model):
+    client, text = connect(layered_model), "😀 They water the plants. We read a book."
+    reply, tagged = client.post("/api/tag", json={"text": text}).json(), et.load(layered_model).tag_text(text)
+    assert reply["sentences"] == [[token._asdict() for token in tokens] for tokens in tagged]
+    assert [tuple(span.values())[:4] for span in reply["spans"]] == tagged.spans()
+    last = reply["spans"][-1]
+    assert (text[last["start"] : last["end"]], last["sentence"], last["words"]) == ("a book", 1, [2, 4])
+    reply = client.post("/api/tag", json={"sentences": [[], ["We", "sing"]]}).json()
+    place = {"start": None, "end": None, "sentence": 1, "words": [0, 1]}
+    assert reply["spans"] == [{"layer": "ner", "type": "WHO", **place}]
+
+
+@pytest.mark.parametrize("layer", ["lemma", "feats", "ner"])
+def test_a_model_of_any_one_layer_is_served(connect, layered_corpus, tmp_path, layer):
+    model = et.Pipeline([layer], tagger="fast").fit(layered_corpus)
+    model.save(tmp_path / "model.etm")
+    client, words = connect(tmp_path / "model.etm"), ["the", "plants"]
+    [expected] = model.predict([words])
+    reply = client.post("/api/tag", json={"sentences": [words]}).json()
+    assert [word["tag"] for word in reply["sentences"][0]] == expected
+    assert ("spans" in reply) == (layer == "ner")
+    [compared] = client.post("/api/compare", json={"text": "the plants"}).json()["sentences"]
+    assert [word["tag"] for word in compared["words"]] == expected
+    reply = client.post("/api/explain", json={"words": words, "index": 0}).json()
+    assert (reply["explanation"]["tag"], reply["explanation"]["notes"]) == (expected[0], [])

@@ -1,7 +1,7 @@
 """A run's report: one page that needs no other file, and its tables and figures as files of their own."""
 
 import base64
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import jinja2
 import regex
@@ -30,6 +30,11 @@ class _Part:
     tables: dict[str, Table]
     figures: dict[str, str]
     heat_map: HeatMap | None
+    layer: str  # whose scores lead, if the model has several
+
+    @property
+    def layer_tables(self) -> list[str]:
+        return sorted(name for name in self.tables if name.startswith(("layers", "per_kind")))
 
     def table_file(self, name: str, suffix: str) -> str:
         return f"tables/{self.folder}/{name}.{suffix}"
@@ -43,10 +48,10 @@ def report_files(run: Run) -> dict[str, str]:
     parts: list[_Part] = []
     files = {CONFIG: run.config}
     for name, comparison in track(run.results.items(), "Drawing the report", len(run.results)):
-        folder = regex.sub(r"[^\w-]+", "-", name.lower())[:40]
+        folder = _as_file_name(name)
         while not folder or any(folder == other.folder for other in parts):
             folder += "_"
-        part = _part(name, folder, comparison, None if parts else run.curve)
+        part = _part(name, folder, comparison, None if parts else run.curve, run.model)
         parts.append(part)
         for key, table in part.tables.items():
             files |= {part.table_file(key, suffix): text for suffix, text in table.exports().items()}
@@ -73,7 +78,9 @@ def report_files(run: Run) -> dict[str, str]:
     return {**files, REPORT: page.lstrip()}
 
 
-def _part(name: str, folder: str, comparison: Comparison, curve: LearningCurve | None) -> _Part:
+def _part(
+    name: str, folder: str, comparison: Comparison, curve: LearningCurve | None, model: Tagger
+) -> _Part:
     tables, figures, heat_map = dict(comparison.tables), {}, None
     if len(list(comparison.rows())) > 1:
         figures["comparison"] = charts.comparison_chart(comparison)
@@ -84,7 +91,30 @@ def _part(name: str, folder: str, comparison: Comparison, curve: LearningCurve |
         figures["per_tag"] = charts.per_tag_chart(comparison.main)
         figures["confusion"] = charts.confusion_chart(comparison.main)
         heat_map = HeatMap.of(comparison.main)
-    return _Part(name, folder, comparison, tables, figures, heat_map)
+    layer = model.headline if len(comparison.main.layers) > 1 else ""
+    if layer:
+        tables |= _layer_tables(comparison, layer)
+    return _Part(name, folder, comparison, tables, figures, heat_map, layer)
+
+
+def _layer_tables(comparison: Comparison, headline: str) -> dict[str, Table]:
+    """The other layers' scores by type of span or relation, and each layer's score for each tagger."""
+    layers, taggers, tables = comparison.main.layers, comparison.evaluations, {}
+    for layer, scores in layers.items():
+        if layer != headline and (table := scores.more_tables.get("per_kind")):
+            tables[f"per_kind_{_as_file_name(layer)}"] = replace(table, title=f"{table.title} ({layer})")
+    if len(taggers) > 1:
+        found = [each.by_layer() for each in taggers.values()]
+        rows = [
+            (layer, scores.main, *(each.get(layer, {}).get(scores.main) for each in found))
+            for layer, scores in layers.items()
+        ]
+        tables["layers_compared"] = Table("Layers compared", ["layer", "score", *taggers], rows, "Percent.")
+    return tables
+
+
+def _as_file_name(name: str) -> str:
+    return regex.sub(r"[^\w-]+", "-", name.lower())[:40]
 
 
 def _rules(name: str, model: Tagger) -> dict[str, list[str]]:

@@ -14,13 +14,14 @@ _NAMES = {
 }
 _MEANINGS = {
     "accuracy": "Words given the right answer.",
+    "whole_bundle_accuracy": "Words with every feature right, also those that are the treebank's own.",
     "tag_accuracy": "Words given the right tag.",
     "known_accuracy": "The same, for words seen in training.",
     "unknown_accuracy": "The same, for words never seen in training.",
     "sentence_accuracy": "Sentences with no mistake at all.",
     "precision": "Of the answers given, those that are right.",
     "recall": "Of the right answers, those that were given.",
-    "f1": "Precision and recall in one figure.",
+    "f1": "Precision and recall in one figure. A span is right only if its type and both its ends are.",
     "f_score": "Precision and recall in one figure.",
     "uas": "Words attached to the right head.",
     "las": "Words with the right head and relation.",
@@ -48,11 +49,11 @@ def leaders(comparison: Comparison) -> list[str]:
     return [name for name, scores in comparison.rows() if scores.score == best]
 
 
-def verdict(comparison: Comparison) -> str:
+def verdict(comparison: Comparison, layer: str = "") -> str:
     """One sentence on who leads the next best, and the main tagger, and whether chance could explain it."""
     rows, first = dict(comparison.rows()), leaders(comparison)
     main, best = next(iter(rows)), rows[first[0]]
-    score = f"{100 * best.score:.2f}% {score_name(best.main)}"
+    score = f"{100 * best.score:.2f}% {score_name(best.main)}" + (layer and f" on {layer}")
     if len(rows) == 1:
         return f"{_quoted(main)} scores {score}; no other tagger was compared with it."
     behind = sorted(rows.keys() - first, key=lambda name: (-rows[name].score, name))

@@ -1,6 +1,6 @@
 """The kinds of layer by name."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from ensemble_tagger.corpus.spans import scheme_of
 from ensemble_tagger.model.names import Registry
@@ -37,3 +37,8 @@ def kind_of(layer: str, values: Iterable[str | None] = ()) -> str:
     """The name of a layer's kind: by the layer's name, or else by its distinct values."""
     named = (name for name in _KINDS.names() if layer in find_kind(name).layers)
     return next(named, "spans" if scheme_of(values) else "tags")
+
+
+def layers_of_kind(writes: Mapping[str, str], kind: type[Kind]) -> list[str]:
+    """Those of the layers that a model writes whose kind is this one, or builds on it."""
+    return [layer for layer, name in writes.items() if isinstance(find_kind(name), kind)]

@@ -16,7 +16,7 @@ export function hideExplanation() {
   byId("reasons").replaceChildren();
 }
 
-export async function showExplanation(words, index) {
+export async function showExplanation(words, index, values) {
   const heading = element("h2", {}, wordForm(words[index]), element("bdi", { className: "tag machine" }, words[index].tag ?? "no tag"));
   byId("reasons").replaceChildren(heading);
   byId("explanation").classList.add("open");
@@ -29,6 +29,7 @@ export async function showExplanation(words, index) {
     element("p", { className: "quiet" }, unknown ? "Not seen in training." : "Seen in training."),
     ...notes.map((note) => element("p", { className: "notice" }, note)),
     ...section("Likeliest tags", likeliest.map(({ tag, probability }) => row(tag, share(probability)))),
+    ...section("Other layers", values.filter(([, value]) => value).map((cells) => row(...cells))),
     ...section("Members", Object.entries(votes).map(voteRow)),
     ...section("Analyses", analyses.map((analysis) => row(analysis))),
     ...Object.entries(rules).flatMap(([member, fired]) =>

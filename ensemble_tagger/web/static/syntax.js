@@ -1,4 +1,4 @@
-// A sentence's chunks, phrase tree and dependency arcs. The browser lays them out, so they turn round with the text.
+// A sentence's spans, phrase tree and dependency arcs. The browser lays them out, so they turn round with the text.
 
 import { capitalised, element } from "./common.js";
 
@@ -33,6 +33,21 @@ function arcs(words, heads, relations) {
 const figure = (name, view, note) =>
   element("figure", { className: "syntax" }, element("figcaption", {}, name), element("div", {}, view), note);
 
+function spanFigure({ layer, members, phrases }) {
+  const drawn = element("div", { className: members.length ? "chunks dissent" : "chunks" }, phrases.map(phrase));
+  return figure(members.length ? `${layer}, according to ${members.join(", ")}` : layer, drawn);
+}
+
+// The model's spans in a text, by type: "ner: 2 PER, 1 LOC".
+export function spanCounts(sentences) {
+  const own = sentences.flatMap(({ syntax }) => syntax.spans).filter(({ members }) => !members.length);
+  return [...Map.groupBy(own, ({ layer }) => layer)].map(([layer, readings]) => {
+    const found = readings.flatMap(({ phrases }) => phrases).filter(([, first]) => typeof first !== "string");
+    const counts = [...Map.groupBy(found, ([type]) => type)].map(([type, all]) => `${all.length} ${type}`);
+    return `${layer}: ${counts.join(", ") || "none"}`;
+  });
+}
+
 function grammarFigure(words, { tree, retagged, problem }) {
   if (!tree) return problem && figure("grammar", element("p", { className: "quiet", dir: "ltr" }, capitalised(problem)));
   const drawn = phrase(tree);
@@ -46,9 +61,9 @@ function grammarFigure(words, { tree, retagged, problem }) {
 }
 
 export function syntaxViews(words, syntax) {
-  const { chunks, heads, relations } = syntax;
+  const { spans, heads, relations } = syntax;
   return [
-    chunks && figure("chunks", element("div", { className: "chunks" }, chunks.map(phrase))),
+    ...spans.map(spanFigure),
     grammarFigure(words, syntax),
     heads && figure("dependencies", arcs(words, heads, relations)),
   ];
