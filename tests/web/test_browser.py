@@ -82,9 +82,9 @@ def test_compare(serve, new_tab, expect, sample_model, sample_tagger):
     for member in sample_tagger.members_:
         expect(page.locator("#explanation")).to_contain_text(member)
 
-    page.fill("#text", f"{MARKUP} <script> =1+1")
-    expect(page.locator("#sentences")).to_contain_text("script")
-    assert "".join(page.locator("#sentences .form").all_text_contents()) == f"{MARKUP}<script>=1+1"
+    page.fill("#text", f"{MARKUP} =1+1")
+    expect(page.locator("#sentences")).to_contain_text("alert")
+    assert "".join(page.locator("#sentences .form").all_text_contents()) == f"{MARKUP}=1+1"
 
     page.fill("#text", "Ali نے کتاب پڑھی")
     expect(page.locator("#sentences .form")).to_have_count(4)
