@@ -49,11 +49,11 @@ def explain(tagger: Tagger, text: str | Sentences) -> list[list[ExplainedWord]]:
     """Explain raw text, or sentences of words. `dataclasses.asdict` turns each word into JSON values."""
     if isinstance(text, str):
         text = tagger.inventory.segmenter.words(text)
-    return [_explain_sentence(tagger, Batch.encode([sentence])) for sentence in as_sentences(text)]
+    return [_explain_sentence(tagger, tagger.inventory.encode([sentence])) for sentence in as_sentences(text)]
 
 
 def _explain_sentence(tagger: Tagger, batch: Batch) -> list[ExplainedWord]:
-    language, sentences = tagger.inventory.language, batch.sentences()
+    language, sentences = tagger.inventory.language, batch.typed.sentences()
     result = tagger.annotate(sentences)
     shares = tag_probabilities(tagger, sentences[0])
     opinions = {name: member.annotate(sentences) for name, member in getattr(tagger, "members_", {}).items()}
@@ -63,9 +63,10 @@ def _explain_sentence(tagger: Tagger, batch: Batch) -> list[ExplainedWord]:
     ]
     fired = {name: member.fired_rules(batch) for name, member in rule_based_members(tagger)}
     analyses = [describe(word, language) for word in batch.words]
+    folded = _folding(tagger, batch)
     return [
         ExplainedWord(
-            word=batch.words[word],
+            word=batch.typed.words[batch.typed.ids[at]],
             unknown=result.unknown[0][at],
             analyses=list(map(str, analyses[word])),
             options=list(dict.fromkeys(analysis.tag for analysis in analyses[word])),
@@ -74,7 +75,10 @@ def _explain_sentence(tagger: Tagger, batch: Batch) -> list[ExplainedWord]:
             tag=result.tags[0][at],
             confidence=result.confidences[0][at],
             effects={name: list(map(_effect, rules[at])) for name, rules in fired.items() if rules[at]},
-            notes=list(_notes(tagger, result.tags[0][at], shares[at], votes[at])),
+            notes=[
+                *_reading(batch, at),
+                *(folded or _notes(tagger, result.tags[0][at], shares[at], votes[at])),
+            ],
         )
         for at, word in enumerate(batch.ids.tolist())
     ]
@@ -96,6 +100,21 @@ def _effect(rule: Rule) -> str:
         )
     side = "against" if rule.factor < 1 else "for"
     return f"counts {side} {tags}, making it {rule.factor:g} times as likely"
+
+
+def _reading(batch: Batch, at: int) -> list[str]:
+    read, typed = (each.words[each.ids[at]] for each in (batch, batch.typed))
+    return [] if read == typed else [f"Training never saw this spelling, so it is read as {read}."]
+
+
+def _folding(tagger: Tagger, batch: Batch) -> list[str]:
+    folded = getattr(tagger, "folded_", None)
+    if not (folded and folded.odds.foldings(batch, tagger.inventory.language).any()):
+        return []
+    return [
+        "The sentence lacks its usual capitals and small letters, or its diacritics. "
+        "So a tagger trained on such text chose its tags, in place of the members."
+    ]
 
 
 def _notes(tagger: Tagger, tag: str | None, shares: Floats, votes: dict[str, Vote]) -> Iterator[str]:

@@ -13,6 +13,7 @@ from ensemble_tagger.annotate.annotator import Annotator
 from ensemble_tagger.annotate.kept_tags import partly_tagged_format
 from ensemble_tagger.annotate.lexicon_file import read_lexicon
 from ensemble_tagger.annotate.raw_text import sentence_batches
+from ensemble_tagger.annotate.strange_text import Sample, TextWatch
 from ensemble_tagger.corpus.flaws import Flaws
 from ensemble_tagger.corpus.formats.catalogue import RAW_FORMATS, format_for_path, format_name
 from ensemble_tagger.corpus.in_place import check_round_trip, refusal, rewritten
@@ -82,6 +83,10 @@ class FileTagger:
             lexicon = read_lexicon(lexicon, tagger.classes_)
         return Annotator(tagger, lexicon, self.keep_tags, self.confidence, self.column is not None)
 
+    @cached_property
+    def _watch(self) -> TextWatch:
+        return TextWatch(self.annotator.tagger.inventory)
+
     @property
     def own_files(self) -> list[FilePath]:
         """The model's and the lexicon's files, which no output may replace."""
@@ -105,11 +110,12 @@ class FileTagger:
 
     def read(self, file: FileOrStream, flaws: Flaws) -> Iterator[Tagged]:
         """One input's sentences with their new annotations, a batch at a time."""
-        places = None
+        places, sample = None, Sample()
         for batch in self.untagged(file, flaws):
             if filled := [sentence for sentence in batch.sentences if sentence.words]:
                 places = places or self.annotator.places(filled)
                 self.annotator.annotate(filled, places)
+                self._watch.look([sentence.words for sentence in filled], sample, batch.name)
             yield batch
 
     def untagged(self, file: FileOrStream, flaws: Flaws) -> Iterator[Tagged]:

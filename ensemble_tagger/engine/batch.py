@@ -48,6 +48,7 @@ class Batch:
         self.ids, self.offsets, self.allowed = ids, offsets, allowed
         self.layers, self.reads = layers or {}, reads
         self.kept: Mapping[str, Layer] = {}
+        self._typed: Batch | None = None
         if isinstance(types, str):
             self.text = types
         else:
@@ -64,6 +65,18 @@ class Batch:
     @property
     def words(self) -> list[str]:
         return self.types
+
+    @property
+    def typed(self) -> "Batch":
+        """The words in the user's own characters, where a model reads some in another spelling."""
+        return self if self._typed is None else self._typed
+
+    def respelled(self, text: str, ids: Ints | None = None) -> "Batch":
+        """The same tokens, with the lines of `text` as their types. Two of those may be equal."""
+        ids = self.ids if ids is None else ids
+        batch = Batch(text, ids, self.offsets, self.allowed, self.layers, self.reads)
+        batch._typed = self.typed
+        return batch
 
     @classmethod
     def encode(cls, sentences: Sentences) -> "Batch":

@@ -15,7 +15,6 @@ from ensemble_tagger.engine.state import State
 from ensemble_tagger.ensemble.wrapper import Wrapper
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.letters.folding import without_case, without_diacritics
-from ensemble_tagger.model.respelling import with_text
 from ensemble_tagger.model.tagger import Tagger, clone
 from ensemble_tagger.model.training import TrainingSet
 
@@ -74,12 +73,12 @@ def _fold(batch: Batch, language: Language, folding: int, caseless: Flags) -> Ba
     """Without diacritics, only the sentences that `caseless` marks lose their case as well."""
     text = spelling(batch, language).text
     if folding == NO_CASE:
-        return with_text(batch, without_case(text))
+        return batch.respelled(without_case(text))
     text = without_diacritics(text)
     if not caseless.any():
-        return with_text(batch, text)
+        return batch.respelled(text)
     ids = batch.ids + np.int32(batch.type_count) * batch.per_token(caseless)
-    return with_text(batch, text + without_case(text), ids)
+    return batch.respelled(text + without_case(text), ids)
 
 
 def _thinned(tagger: Tagger) -> Tagger:

@@ -127,7 +127,7 @@ class SavedTagger(OutsideTagger):
         """The batch as the saved model reads it."""
         inventory = self._opened().inventory
         return batch.derived(
-            (self.model, "batch"), lambda: inventory.encode(batch.word_lists(), batch.layers)
+            (self.model, "batch"), lambda: inventory.encode(batch.typed.word_lists(), batch.layers)
         )
 
     def opinion(self, batch: Batch) -> Layer:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.features.spelling import FORM, LOWER, spell, spelling
-from ensemble_tagger.engine.jit import Flags
+from ensemble_tagger.engine.jit import Flags, Ints
 from ensemble_tagger.engine.keys import KeyTable
 from ensemble_tagger.engine.lanes import padded_width
 from ensemble_tagger.errors import DataError, unknown_name
@@ -40,15 +40,21 @@ class Guidance:
 
     def allowed(self, batch: Batch) -> Flags:
         """The classes left to each token."""
-        letters = spelling(batch, self.inventory.language).keys
-        exact, lower = self.words.rows(letters[:, FORM]), self.words.rows(letters[:, LOWER])
-        # A lower-case entry also covers the word with a capital, where the capital only starts a sentence.
-        rows = exact[batch.ids]
-        first = batch.offsets[:-1][np.diff(batch.offsets) > 0]
-        rows[first] = np.where(rows[first], rows[first], lower[batch.ids[first]])
+        rows = self._entries(batch.typed)
+        if batch.typed is not batch:
+            rows = np.where(rows, rows, self._entries(batch))
         allowed: Flags = self.choices[rows]
         if kept := batch.kept.get(self.inventory.layer):
             numbers = self.inventory.label_ids(kept.names)[kept.ids]
             known = np.flatnonzero(numbers != NO_TAG)  # a tag that training lacked guides nothing
             allowed[known, : len(self.inventory.classes)] = self.inventory.labels.meanings(numbers[known])
         return allowed
+
+    def _entries(self, batch: Batch) -> Ints:
+        letters = spelling(batch, self.inventory.language).keys
+        exact, lower = self.words.rows(letters[:, FORM]), self.words.rows(letters[:, LOWER])
+        # A lower-case entry also covers the word with a capital, where the capital only starts a sentence.
+        rows: Ints = exact[batch.ids]
+        first = batch.offsets[:-1][np.diff(batch.offsets) > 0]
+        rows[first] = np.where(rows[first], rows[first], lower[batch.ids[first]])
+        return rows

@@ -10,7 +10,7 @@ import numpy as np
 
 from ensemble_tagger.corpus.layers import POS_LAYERS, TAG, Values, proper_layer
 from ensemble_tagger.corpus.spans import Scheme
-from ensemble_tagger.engine.batch import Batch, Sentences
+from ensemble_tagger.engine.batch import Batch, Sentences, as_lines
 from ensemble_tagger.engine.features.spelling import FORM, spelling
 from ensemble_tagger.engine.jit import Flags, Ints
 from ensemble_tagger.engine.keys import KeyTable
@@ -22,10 +22,12 @@ from ensemble_tagger.language.saved import language_from_state
 from ensemble_tagger.language.segment.segmenter import Segmenter
 from ensemble_tagger.limits import MAX_TAGS
 from ensemble_tagger.model.labels import Labels, SpanLabels, as_classes
+from ensemble_tagger.model.respelling import Respeller
 
 Tags = Sequence[Sequence[str | None]]
 
 NO_TAG = -1
+_STRETCHES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,21 +47,43 @@ class Inventory:
     reads: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
     scheme: Scheme | None = None
+    respeller: Respeller | None = None
+    unknown_share: float | None = None  # of the words of held-out training text
 
     @classmethod
-    def of(cls, words: Sequence[Sequence[str]], batch: Batch, language: Language) -> "Inventory":
-        """The inventory of a text, with no classes yet."""
+    def of(
+        cls, words: Sequence[Sequence[str]], batch: Batch, language: Language, tags: Tags = ()
+    ) -> "Inventory":
+        """The inventory of a text, with no classes yet. Its POS `tags` show which words are numerals."""
+        segmenter = Segmenter.learn(words, language)
+        respeller = segmenter.alphabet and Respeller.learn(segmenter.alphabet, words, tags, language)
+        batch = respeller.unified(batch) if respeller else batch
         vocabulary = KeyTable(np.unique(spelling(batch, language).keys[:, FORM]))
         analysed = analyses_by_row(vocabulary, batch, language) if language.analyses_words else None
-        return cls([], language, vocabulary, Segmenter.learn(words, language), analysed)
+        share = _unknown_share(batch, vocabulary.rows(spelling(batch, language).keys[:, FORM]))
+        return cls([], language, vocabulary, segmenter, analysed, respeller=respeller, unknown_share=share)
 
     def encode(self, sentences: Sentences, layers: Mapping[str, Layer] | None = None) -> Batch:
-        """A batch to tag, in which only the words that training lacked go through the analyser."""
+        """A batch to tag, as the model reads it. Only unknown words go through the analyser."""
         batch = Batch.encode(sentences)
         batch.layers, batch.reads = layers or batch.layers, self.reads or batch.reads
+        if self.respeller and not self.language.script:  # its alphabet is of the language's own script
+            batch = self.respeller.respell(batch, self.vocabulary, self.language)
         if self.analysed:
             analyses(batch, self.language, (self.vocabulary, self.analysed))
         return batch
+
+    def for_output(self, batch: Batch) -> Batch:
+        """The words to make lemmas from: as typed, unless training had the word in another spelling."""
+        typed = batch.typed
+        if typed is batch:
+            return batch
+        known = self.vocabulary.rows(spelling(batch, self.language).keys[:, FORM]).tolist()
+        words = (
+            read if row and read != word and any(map(str.isalpha, word)) else word
+            for word, read, row in zip(typed.words, batch.words, known, strict=False)
+        )
+        return typed.respelled(as_lines(list(words)))
 
     @cached_property
     def labels(self) -> Labels:
@@ -131,6 +155,8 @@ class Inventory:
             "vocabulary": self.vocabulary.keys,
             "segmenter": self.segmenter.to_state(),
             "analysed": self.analysed and self.analysed._asdict(),
+            "respeller": self.respeller and self.respeller.get_state(),
+            "unknown_share": self.unknown_share,
         }
 
     @classmethod
@@ -140,6 +166,22 @@ class Inventory:
         if language.analyses_words:
             analyser(language)  # builds its tables now, not during the first call
             analysed = Analyses.from_state(state["analysed"], len(vocabulary), language)
-        return cls(
-            [], language, vocabulary, Segmenter.from_state(state["segmenter"], language), analysed
-        ).with_layer_state(state)
+        segmenter = Segmenter.from_state(state["segmenter"], language)
+        respeller = segmenter.alphabet and Respeller.from_state(state["respeller"], segmenter.alphabet)
+        share = None if state["unknown_share"] is None else min(1.0, max(0.0, float(state["unknown_share"])))
+        inventory = cls(
+            [], language, vocabulary, segmenter, analysed, respeller=respeller, unknown_share=share
+        )
+        return inventory.with_layer_state(state)
+
+
+def _unknown_share(batch: Batch, rows: Ints) -> float | None:
+    """The share of words that only one stretch of the text has. `rows` numbers the types' normal forms."""
+    is_word = np.array([word[:1].isalpha() for word in batch.words], np.bool_)[batch.ids]
+    words = rows[batch.ids[is_word]]
+    if not len(words):
+        return None
+    stretches = sum(
+        np.bincount(part, minlength=words.max() + 1) > 0 for part in np.array_split(words, _STRETCHES)
+    )
+    return float(np.mean(np.take(stretches, words) == 1))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Self
 
@@ -16,6 +16,8 @@ from ensemble_tagger.engine.state import State
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.letters import quotes
 from ensemble_tagger.language.letters.alphabet import Alphabet
+
+Tags = Sequence[Sequence[str | None]]
 
 # The tag of numerals in Universal Dependencies, and in the Penn, ILMT and BIS tagsets.
 _NUMERAL_TAGS = frozenset(["NUM", "CD", "QC", "QTC", "QT_QTC"])
@@ -36,15 +38,19 @@ class Respeller:
 
     @classmethod
     def learn(
-        cls, sentences: Sequence[Sequence[str]], tags: Sequence[Sequence[str | None]], language: Language
+        cls, alphabet: Alphabet, sentences: Sequence[Sequence[str]], tags: Tags, language: Language
     ) -> Self:
-        alphabet = Alphabet.learn(sentences, language)
         numerals: Counter[str] = Counter()
         if not (language.patterns or any(map(str.isdecimal, alphabet.characters))):
             numerals = _numerals(sentences, tags)
         return cls(
             alphabet, *quotes.usual_pairs(sentences), max(numerals, key=numerals.__getitem__, default="")
         )
+
+    def unified(self, batch: Batch) -> Batch:
+        """The training text itself, as the model learns it."""
+        text = self.alphabet.unified(batch.text)
+        return batch if text == batch.text else batch.respelled(text)
 
     def respell(self, batch: Batch, vocabulary: KeyTable, language: Language) -> Batch:
         """The batch as the model reads it. Its types keep their numbers, and two quotes may follow them."""
@@ -65,8 +71,8 @@ class Respeller:
                     undirected.append(number)
         text = "".join([*parts, text[done:]])
         if not undirected:
-            return with_text(batch, text)
-        return with_text(batch, text + "\n".join([*self.double_quotes, ""]), _directed(batch, undirected))
+            return batch.respelled(text)
+        return batch.respelled(text + "\n".join([*self.double_quotes, ""]), _directed(batch, undirected))
 
     def _doubtful_lines(self, text: str) -> Iterator[tuple[int, int, int]]:
         """The number, start and stop of each line that has a doubtful character."""
@@ -101,20 +107,14 @@ class Respeller:
         return self.alphabet.spellings(word, language)
 
     def get_state(self) -> State:
-        return asdict(self)
+        return {name: getattr(self, name) for name in ("double_quotes", "single_quotes", "numeral")}
 
     @classmethod
-    def from_state(cls, state: State) -> Self:
+    def from_state(cls, state: State, alphabet: Alphabet) -> Self:
         pairs = state["double_quotes"], state["single_quotes"]
         if not all(len(pair) in (0, 2) and all(map(quotes.is_quote, pair)) for pair in pairs):
             raise ValueError("its quotation marks are not pairs")
-        return cls(Alphabet.from_state(state["alphabet"]), *pairs, state["numeral"].replace("\n", " "))
-
-
-def with_text(batch: Batch, text: str, ids: Ints | None = None) -> Batch:
-    """The same tokens, with the lines of `text` as their types."""
-    ids = batch.ids if ids is None else ids
-    return Batch(text, ids, batch.offsets, batch.allowed, batch.layers, batch.reads)
+        return cls(alphabet, *pairs, state["numeral"].replace("\n", " "))
 
 
 def _directed(batch: Batch, undirected: list[int]) -> Ints:
@@ -128,7 +128,7 @@ def _directed(batch: Batch, undirected: list[int]) -> Ints:
     return ids
 
 
-def _numerals(sentences: Sequence[Sequence[str]], tags: Sequence[Sequence[str | None]]) -> Counter[str]:
+def _numerals(sentences: Sequence[Sequence[str]], tags: Tags) -> Counter[str]:
     """The words that are never anything but numerals."""
     pairs = Counter(zip(chain.from_iterable(sentences), chain.from_iterable(tags), strict=False))
     others = {word for word, tag in pairs if tag not in _NUMERAL_TAGS}

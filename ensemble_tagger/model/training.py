@@ -51,9 +51,11 @@ class TrainingSet:
         batch = Batch.encode(corpus.words)
         words = batch.word_lists() if batch.reads else corpus.words
         batch = batch.reading(batch.reads, as_layers(needed_layers(corpus, needs)))
-        gold, inventory = np.full(len(batch), NO_TAG, np.int32), Inventory.of(words, batch, language)
+        inventory = Inventory.of(words, batch, language, corpus.layer("upos") or corpus.tags)
+        batch = inventory.respeller.unified(batch) if inventory.respeller else batch
+        gold = np.full(len(batch), NO_TAG, np.int32)
         if dev is not None:
-            dev = cls(Batch.encode((held := as_corpus(dev)).words), gold[:0], inventory, corpus=held)
+            dev = cls(inventory.encode((held := as_corpus(dev)).words), gold[:0], inventory, corpus=held)
         raw = () if raw is None else as_sentences(getattr(raw, "words", raw))
         return cls(batch, gold, inventory, dev, raw, corpus)
 

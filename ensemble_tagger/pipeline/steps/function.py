@@ -44,7 +44,7 @@ class FunctionStep(Step):
         function = self._function()
         layers = [batch.by_sentence(batch.layers[name].values()) for name in batch.reads]
         values: list[str | None] = []
-        for words, *read in zip(batch.word_lists(), *layers, strict=True):
+        for words, *read in zip(batch.typed.word_lists(), *layers, strict=True):
             found = list(function(words, *read) or ())
             if len(found) != len(words) or not all(isinstance(value, str | None) for value in found):
                 raise ModelError(

@@ -48,7 +48,8 @@ class Gazetteer(Step):
             # A corpus may cut a name at its spaces alone, or also at its hyphens and full stops.
             cut = [word for sentence in self.inventory_.segmenter.words(name) for word in sentence]
             for words in (name.split(), " ".join(cut).split()):
-                words = self._folded(self.inventory_.language.normalise("\n".join(words))).split("\n")
+                [read] = self.inventory_.encode([words]).word_lists()
+                words = self._folded(self.inventory_.language.normalise("\n".join(read))).split("\n")
                 self._types.setdefault(" ".join(words), kind)
                 self._beginnings.update(
                     " ".join(words[:size]) for size in range(1, min(len(words), _MOST_WORDS) + 1)

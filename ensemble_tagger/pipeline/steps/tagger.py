@@ -85,7 +85,8 @@ class TaggerStep(Step):
     def apply(self, batch: Batch) -> Mapping[str, Layer]:
         found = self.tagger_.labelled(batch)
         if not self._is_plain:
-            found = found.with_each(batch.ids, lambda word, label: self.rules.value(batch.words[word], label))
+            text = self.tagger_.inventory.for_output(batch)
+            found = found.with_each(text.ids, lambda word, label: self.rules.value(text.words[word], label))
         return {self.writes: found}
 
     def confidences(self, batch: Batch) -> Floats:
