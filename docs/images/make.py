@@ -3,6 +3,8 @@
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,22 +24,42 @@ def report(page: Page, run: Path) -> None:
     page.screenshot(path=IMAGES / "report.png", full_page=True, clip=clip)
 
 
-def compare(page: Page, run: Path) -> None:
+@contextmanager
+def served(run: Path) -> Iterator[str]:
     command = [sys.executable, "-m", "ensemble_tagger", "serve", "model.etm", "--port", "0"]
     with subprocess.Popen(command, cwd=run, stdout=subprocess.PIPE, text=True) as server:
         try:
-            page.goto(server.stdout.readline().strip())
-            page.fill("#text", TEXT)
-            page.locator("button.column", has_text="that").click()
-            page.wait_for_selector("#explanation table")
-            page.screenshot(path=IMAGES / "workbench.png")
+            yield server.stdout.readline().strip()
         finally:
             server.terminate()
+
+
+def compare(page: Page, run: Path) -> None:
+    with served(run) as address:
+        page.goto(address)
+        page.fill("#text", TEXT)
+        page.locator("button.column", has_text="that").click()
+        page.wait_for_selector("#explanation table")
+        page.screenshot(path=IMAGES / "workbench.png")
+
+
+def review(page: Page, run: Path) -> None:
+    """The sample's test sentences as raw text, a few of them confirmed."""
+    sample = et.read_corpus(IMAGES.parents[1] / "configs" / "sample" / "test.txt")
+    text = " ".join(map(" ".join, sample.words)).replace(" .", ".").replace(" ,", ",")
+    with served(run) as address:
+        page.request.post(f"{address}api/texts", data=text)
+        page.goto(f"{address}review")
+        for key in ("Enter", "Enter", "Enter", "Home", "1", "Space"):
+            page.wait_for_selector("body[aria-busy=false]")
+            page.keyboard.press(key)
+        page.wait_for_selector("body[aria-busy=false]")
+        page.screenshot(path=IMAGES / "review.png", clip={"x": 0, "y": 0, "width": 1200, "height": 600})
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder, sync_playwright() as driver:
         et.run(IMAGES.parents[1] / "configs" / "quickstart.yaml", Path(folder, "run"))
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        for picture in (report, compare):
+        for picture in (report, compare, review):
             picture(browser.new_page(viewport={"width": 1200, "height": 720}), Path(folder, "run"))

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from ensemble_tagger.analysis.search import parse_pattern
+from ensemble_tagger.analysis.patterns import parse_pattern
 from ensemble_tagger.corpus.layers import TAG
 from ensemble_tagger.errors import DataError, unknown_name
 from ensemble_tagger.web.index import WORD, Matches
@@ -39,9 +39,10 @@ def finding_routes(bench: Workbench, learner: Learner, router: APIRouter) -> Non
         with open_project(bench.path) as project:
             layers = Layers.of(project.settings())
         items = parse_pattern(pattern, ignore_case)
-        for name in {name for item in items for name in item} - {WORD, layers.main, *layers.kinds}:
-            raise DataError(unknown_name("layer", name, [WORD, *map(layers.outer, layers.kinds)]))
-        tests = [[(layers.own(name), test) for name, test in item.items()] for item in items]
+        names = {name.lower(): layers.own(name) for name in (*layers.kinds, layers.main, WORD)}
+        for name in {name for item in items for name in item} - names.keys():
+            raise DataError(unknown_name("layer", name, names))
+        tests = [[(names[name], test) for name, test in item.items()] for item in items]
         return bench.index.find(tests, text, id), len(items)
 
     @router.get("/api/sentences")

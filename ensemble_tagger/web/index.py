@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic_core import from_json
 
-from ensemble_tagger.analysis.search import Test
+from ensemble_tagger.analysis.patterns import Test
 from ensemble_tagger.corpus.layers import TAG
 from ensemble_tagger.web.project import open_project
 from ensemble_tagger.web.sentences import NOTHING

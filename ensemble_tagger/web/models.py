@@ -82,12 +82,11 @@ def records(settings: dict[str, Any]) -> list[ModelRecord]:
     return [ModelRecord(**record) for record in settings.get("models", [])]
 
 
-def starting_model(given: Path | None, project: Path, settings: dict[str, Any]) -> Model | None:
+def starting_model(model: Model | None, project: Path, settings: dict[str, Any]) -> Model | None:
     """The model that the project last used, unless one is given that it has not been started with before.
 
     So the command that started the work also goes on with it, after any retraining.
     """
-    model = Model.open(given) if given else None
     if "model" not in settings:
         return model
     last = project.resolve().parent / settings["model"]

@@ -54,8 +54,11 @@ class Workbench:
         with open_project(path) as project:
             saved = project.settings()
         self.settings = saved | given
-        self.model = starting_model(model, path, saved)
-        self._started_with = self.model if self.model and self.model.path == model else None
+        self._given = Model.open(model) if model else None
+        self.model = starting_model(self._given, path, saved)
+        self._is_new_start = (
+            self.model is self._given and self.model and self.model.digest != saved.get("model_digest")
+        )
         self._language = load_language(self.settings.get("language"))
         self.untrained()  # a wrong name shows now, and not after an hour's work
         if "corpus" in given:
@@ -66,6 +69,9 @@ class Workbench:
                 _change_tags(project, project.settings().get("tags", []), tags, ())
         if self.model and path.exists() and self.model.digest != saved.get("model_digest"):
             self.use(self.model)
+        elif self.model and self._given and self._given is not self.model:
+            with open_project(path, write=True) as project:
+                self._record(project, self.model)
 
     @property
     def language(self) -> Language:
@@ -259,12 +265,14 @@ class Workbench:
         return f"{model.path.name} is now in use"
 
     def _record(self, project: Project, model: Model) -> None:
-        file, known = location(model.path, self.path), project.settings().get("models", [])
-        if all(record["digest"] != model.digest for record in known):
-            project.set(models=[*known, ModelRecord(file=file, digest=model.digest).model_dump()])
-        if self._started_with:
-            project.set(started_with=self._started_with.digest)
-        project.set(model=file, model_digest=model.digest)
+        for each in filter(None, (self._given, model)):
+            known = project.settings().get("models", [])
+            if all(record["digest"] != each.digest for record in known):
+                record = ModelRecord(file=location(each.path, self.path), digest=each.digest)
+                project.set(models=[*known, record.model_dump()])
+        if self._given and self._is_new_start:
+            project.set(started_with=self._given.digest)
+        project.set(model=location(model.path, self.path), model_digest=model.digest)
 
 
 def _free_name(project: Project, name: str) -> str:

@@ -70,6 +70,18 @@ def test_the_history_of_version_1_can_be_undone_to_its_start_and_redone(connect,
     assert edit(client, add(client, "More.")[-1], "tag", index=0, tag="ADP").json()[0]["revision"] == 6
 
 
+def test_a_retrained_project_of_version_1_goes_on_with_its_last_model(
+    connect, project, small_model, sample_train
+):
+    shutil.copy(VERSION_1, project)
+    et.make_tagger("hmm").fit(sample_train).save(project.with_name("review-1.etm"))
+    with closing(sqlite3.connect(project)) as database, database:
+        database.execute("""INSERT INTO settings VALUES ('model', '"review-1.etm"')""")
+    overview = connect(small_model).get("/api/project").json()
+    assert overview["model"] == "review-1.etm"
+    assert [Path(model["file"]).name for model in overview["models"]] == ["small.etm", "review-1.etm"]
+
+
 @pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs fork and SIGKILL")
 def test_a_kill_at_any_point_of_the_upgrade_leaves_the_old_project(needs, tmp_path):
     open_project = needs("ensemble_tagger.web.project").open_project

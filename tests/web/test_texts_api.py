@@ -67,6 +67,16 @@ def test_an_empty_project_has_no_matches(connect):
     assert connect().get("/api/occurrences?pattern=a b").json() == {"total": 0, "occurrences": []}
 
 
+def test_any_layer_is_searched_by_its_name(connect):
+    client = connect()
+    add(client, TREE)
+    found = client.get(
+        "/api/occurrences", params={"pattern": '[lemma="dog" & upos="NOUN"] [feats.Tense="Pres"]'}
+    )
+    assert [(each["start"], each["end"]) for each in found.json()["occurrences"]] == [(0, 2)]
+    assert "Did you mean 'lemma'" in client.get("/api/sentences", params={"pattern": '[lema="dog"]'}).text
+
+
 def test_markup_in_raw_text_is_left_out(connect):
     [sentence] = add(connect(), "<p>Dogs <b>bark</b> &amp; run.</p>")
     assert sentence["text"].strip() == "Dogs bark & run."
@@ -141,7 +151,9 @@ def test_many_edits_are_made_all_or_not_at_all(client):
     assert column(changed, "human")[:3] == ["X", None, "X"]
 
 
-ITEMS = st.sampled_from(["*", "the|a", "*e*", "/X", "/NOUN|VERB", "*d/V*", ".", "ice\\ cream"])
+ITEMS = st.sampled_from(
+    ["*", "the|a", "*e*", "/X", "/NOUN|VERB", "*d/V*", ".", "ice\\ cream", "[]", '[tag!="X"]', '"b.*"']
+)
 
 
 @settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
