@@ -19,7 +19,14 @@ from ensemble_tagger.web.workbench import Workbench
 SMALL = 1_000
 TEXT_SENTENCES = 500
 REPEATS = 9
-PATTERNS = ["{word}", "*{ending}", "*{ending}*/NOUN /VERB", "/DET /DET /DET {word}", "* *"]
+PATTERNS = [
+    "{word}",
+    "*{ending}",
+    "*{ending}*/NOUN /VERB",
+    "/DET /DET /DET {word}",
+    "* *",
+    '[word=".*{ending}"]',
+]
 
 
 def fill(client: TestClient, corpus: et.Corpus, size: int) -> None:

@@ -57,7 +57,7 @@ class _Column:
         """Each distinct value is tested once."""
         forms = self._normal_forms.setdefault(test.normalise, [])
         forms += map(test.normalise, islice(self.numbers, len(forms), None))
-        fitting = np.fromiter(map(bool, map(test.expression.match, forms)), np.bool_, len(forms))
+        fitting = np.array(test.fitting(forms), np.bool_)
         return fitting.take(np.frombuffer(self.codes, np.intc))
 
 
