@@ -9,6 +9,7 @@ import numpy as np
 
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.decode.blend import SMOOTHING, blend
+from ensemble_tagger.engine.decode.chain import highest
 from ensemble_tagger.engine.features.lexicon import Lexicon
 from ensemble_tagger.engine.features.shortlist import LARGE_TAGSET, Shortlist, shortlist
 from ensemble_tagger.engine.jit import Flags, Floats, Ints
@@ -94,7 +95,7 @@ class StackingTagger(Ensemble):
 
     def decode(self, batch: Batch) -> Ints:
         if not self.shortlists_:
-            return super().decode(batch)
+            return highest(self.scored(batch))
         listed, blended = self._shortlisted(batch)
         tags = listed.likeliest(blended)
         for tokens, rows in self._folded(batch):

@@ -104,3 +104,9 @@ def test_trigram_models(seed, tags, lengths, option):
     )
     marginals = markov.marginals(*lattice, padded_width(tags))
     assert_like_brute_force(weight_of, offsets, tags, markov.best_path(*lattice), marginals)
+
+
+@given(seed=st.integers(0, 2**32), tags=st.integers(1, 40))
+def test_the_highest_value_is_found_as_numpy_finds_it(seed, tags):
+    rows = padded(np.random.default_rng(seed).integers(0, 9, (20, tags)))
+    assert (chain.highest(rows) == rows.argmax(axis=1)).all()

@@ -55,7 +55,7 @@ class HMMTagger(Tagger):
         candidates = Candidates(
             np.arange(len(batch), dtype=np.int32), listed.columns, listed.counts, emissions
         )
-        return markov.marginals(batch.offsets, candidates, self.trigrams_, float(self.beam))
+        return markov.marginals(batch.offsets, candidates, self.trigrams_, float(self.beam), 0)
 
     def lexical(self, batch: Batch) -> Floats:
         """P(tag | word) for each type."""

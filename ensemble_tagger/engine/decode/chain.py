@@ -8,6 +8,7 @@ token's shortlist of tags, or the whole tagset if that is None.
 from typing import Any
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ensemble_tagger.engine.jit import Floats, Ints, inlined, kernel
 from ensemble_tagger.engine.lanes import (
@@ -15,12 +16,14 @@ from ensemble_tagger.engine.lanes import (
     Columns,
     exp,
     lane_sum,
+    lanes_above,
     larger,
     list_above,
     load,
     normalise_row,
     pick,
     prefetch,
+    row_max,
     softmax_row,
     spread,
     store,
@@ -145,6 +148,19 @@ def softmax(scores: Floats) -> Floats:
     return scores
 
 
+@kernel
+def highest(rows: Floats) -> Ints:
+    """Where each row first has its highest value. NumPy's `argmax` is slow on short rows."""
+    places = np.empty(len(rows), np.int32)
+    for row in range(len(rows)):
+        best, place = row_max(rows, row), 0
+        for lane in range(rows.shape[1] - LANES, -1, -LANES):
+            lower = np.int64(trailing_zeros(~lanes_above(best, load(rows, row, lane))))
+            place = lane + lower if lower < LANES else place
+        places[row] = place
+    return places
+
+
 @inlined
 def transition_factor(weight: Any) -> Any:
     return exp(larger(weight, _WEAKEST_TRANSITION))
@@ -156,20 +172,26 @@ def transition_factors(transitions: Floats) -> Floats:
     return factors
 
 
+@kernel
 def best_path(
     scores: Floats, offsets: Ints, factors: Floats, local: Floats, beam: float, columns: Columns = None
 ) -> Ints:
     """Viterbi's tags. `scores` is overwritten."""
-    _, *followed = forward(softmax(scores), offsets, factors, local, beam, np.bool_(True), columns)
-    return _trace_back(offsets, factors, *followed, columns)
+    _, first, places, leaving = forward(
+        softmax(scores), offsets, factors, local, beam, np.bool_(True), columns
+    )
+    return _trace_back(offsets, factors, first, places, leaving, columns)
 
 
+@kernel
 def marginals(
     scores: Floats, offsets: Ints, factors: Floats, local: Floats, beam: float, columns: Columns = None
 ) -> Floats:
     """Each token's probabilities, over all paths. `scores` is overwritten."""
-    lattice = forward(softmax(scores), offsets, factors, local, beam, np.bool_(False), columns)
-    return backward(scores, offsets, factors, *lattice, columns)
+    alpha, first, places, leaving = forward(
+        softmax(scores), offsets, factors, local, beam, np.bool_(False), columns
+    )
+    return backward(scores, offsets, factors, alpha, first, places, leaving, columns)
 
 
 @inlined

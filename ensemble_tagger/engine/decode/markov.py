@@ -66,12 +66,14 @@ def emissions(probabilities: Floats, columns: Ints, counts: Ints, prior: Floats)
     return weights
 
 
+@kernel
 def best_path(offsets: Ints, candidates: Candidates, model: Trigrams, beam: float) -> Ints:
     return _trace_back(offsets, candidates, model, _forward(offsets, candidates, model, beam, np.bool_(True)))
 
 
-def marginals(offsets: Ints, candidates: Candidates, model: Trigrams, beam: float, width: int = 0) -> Floats:
-    """Each token's probabilities: in rows of the whole tagset that are `width` wide, or else by place."""
+@kernel
+def marginals(offsets: Ints, candidates: Candidates, model: Trigrams, beam: float, width: int) -> Floats:
+    """Each token's probabilities: in rows of the whole tagset that are `width` wide; with 0, by place."""
     lattice = _forward(offsets, candidates, model, beam, np.bool_(False))
     return _backward(offsets, candidates, model, lattice, width)
 

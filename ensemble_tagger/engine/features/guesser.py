@@ -15,7 +15,7 @@ from ensemble_tagger.engine.features.spelling import (
     SUFFIX,
 )
 from ensemble_tagger.engine.jit import Floats, Ints, Keys, inlined, kernel
-from ensemble_tagger.engine.keys import NO_KEY, combine
+from ensemble_tagger.engine.keys import NO_KEY, combine, find_all
 from ensemble_tagger.engine.lanes import (
     LANES,
     exp,
@@ -193,8 +193,9 @@ def _describe(probabilities: Floats, word: int, seen: int, plausible: Ints, keys
 
 
 @kernel
-def weigh(rows: Ints, counts: Counts) -> tuple[Floats, Ints, Ints, Keys]:
-    """The fields of `Evidence`, from the rows of each word's clues."""
+def weigh(letters: Keys, analyses: Keys, slots: Keys, counts: Counts) -> tuple[Floats, Ints, Ints, Keys]:
+    """The fields of `Evidence`. `slots` gives a clue's row in `counts`."""
+    rows = find_all(slots, list_clues(letters, analyses).ravel()).reshape(len(letters), _CLUES)
     words, width, summary = len(rows), counts.prior.shape[1], counts.summary
     probabilities, keys = np.empty((words, width), np.float32), np.empty((words, COLUMNS), np.uint64)
     likeliest, frequency = np.empty(words, np.int32), np.empty(words, np.int32)

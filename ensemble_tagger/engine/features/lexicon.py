@@ -49,8 +49,8 @@ class Lexicon:
         return batch.derived(self.key, lambda: self._weigh(batch))
 
     def _weigh(self, batch: Batch) -> Evidence:
-        clues = guesser.list_clues(spelling(batch, self.language).keys, analysis_keys(batch, self.language))
-        return Evidence(*guesser.weigh(self.table.rows(clues), self._counts))
+        letters, analyses = spelling(batch, self.language).keys, analysis_keys(batch, self.language)
+        return Evidence(*guesser.weigh(letters, analyses, self.table.slots, self._counts))
 
     def get_state(self) -> State:
         return {"clues": self.table.keys, "starts": self.starts, "entries": self.entries, "prior": self.prior}

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.decode.chain import highest
 from ensemble_tagger.engine.features.lexicon import Lexicon
 from ensemble_tagger.engine.jit import Floats, Ints, inlined, kernel
 from ensemble_tagger.engine.lanes import (
@@ -55,7 +56,7 @@ class Shortlist(NamedTuple):
 
     def likeliest(self, values: Floats) -> Ints:
         """The tag with the highest value in each token's row."""
-        tags: Ints = self.columns[np.arange(len(values)), values.argmax(axis=1)]
+        tags: Ints = self.columns[np.arange(len(values)), highest(values)]
         return tags
 
     def narrow(self, values: Floats) -> Floats:
