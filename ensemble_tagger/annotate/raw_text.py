@@ -1,10 +1,12 @@
 """Raw text, cut into sentences as it arrives."""
 
 import select
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
+from ensemble_tagger.corpus.documents import ID, Structure
+from ensemble_tagger.corpus.elements import Markup, Tag, opened_by
 from ensemble_tagger.corpus.reading import SentenceReader
 from ensemble_tagger.corpus.sentence import Origin, Sentence
 from ensemble_tagger.language.segment.block import Block
@@ -48,13 +50,33 @@ def _sender_waits(stream: BinaryIO) -> bool:
 
 def _sentence_batches(blocks: Iterable[Block], reader: SentenceReader) -> Iterator[list[Sentence]]:
     # A pipe's name, such as <stdin>, names no document.
-    name = Path(reader.name).name
-    opening = [] if reader.name.startswith("<") or reader.is_live else [f"newdoc id = {name}"]
+    name = None if reader.name.startswith("<") or reader.is_live else Path(reader.name).name
+    held: list[Sentence] = []  # a file's last sentence takes the markup after it
     for block in blocks:
         sentences = _sentences(block, reader)
-        if opening and len(block):
-            sentences[0].comments, opening = [*opening, *sentences[0].comments], []
+        if name and len(block):
+            sentences[0].comments, name = _naming(sentences[0].comments, name), None
+        sentences = [*held, *sentences]
+        if len(sentences) > 1 and not sentences[-1].words and sentences[-2].words:
+            rest, last = sentences.pop(), sentences[-1]
+            last.markup = [*last.markup, *((len(last.words), piece) for _, piece in rest.markup)]
+        held = [] if reader.is_live or not sentences else [sentences.pop()]
         yield sentences
+    yield held
+
+
+def _naming(comments: Sequence[str], file: str) -> list[str]:
+    """A file is a document, which has the file's name unless its markup gives another."""
+    found = Structure.of(comments)
+    given = found.document or {}
+    found.document = {**given, "file": given.get("file", file)} if ID in given else {ID: file, **given}
+    return found.comments()
+
+
+def _opened_by(markup: Sequence[Markup], starts_paragraph: bool) -> list[str]:
+    found = opened_by(Tag.of(piece) for at, piece in markup if not at)
+    found.paragraph = {} if starts_paragraph and found.paragraph is None else found.paragraph
+    return found.comments()
 
 
 def _sentences(block: Block, reader: SentenceReader) -> list[Sentence]:
@@ -74,4 +96,5 @@ def _sentences(block: Block, reader: SentenceReader) -> list[Sentence]:
         sentences.append(Sentence([]))
     for number, markup in block.markup.items():
         sentences[number].markup = markup
+        sentences[number].comments = _opened_by(markup, bool(sentences[number].comments))
     return sentences

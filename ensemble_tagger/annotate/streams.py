@@ -15,7 +15,7 @@ from ensemble_tagger.annotate.lexicon_file import read_lexicon
 from ensemble_tagger.annotate.raw_text import sentence_batches
 from ensemble_tagger.annotate.strange_text import Sample, TextWatch
 from ensemble_tagger.corpus.flaws import Flaws
-from ensemble_tagger.corpus.formats.catalogue import RAW_FORMATS, format_for_path, format_name
+from ensemble_tagger.corpus.formats.catalogue import FORMATS, RAW_FORMATS, format_for_path, format_name
 from ensemble_tagger.corpus.in_place import check_round_trip, refusal, rewritten
 from ensemble_tagger.corpus.output_file import corpus_output, mark_for_excel
 from ensemble_tagger.corpus.reading import Files, SentenceReader, corpus_files
@@ -29,8 +29,7 @@ from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.progress import track
 
 _UNTAGGED_FORMATS = (*RAW_FORMATS, "tokens")
-_TABLES = ("csv", "xlsx")
-_HOLD_CONFIDENCE = ("conllu", "tsv", "columns", "csv", "xlsx", "jsonl")
+_HOLD_CONFIDENCE = ("conllu", "tsv", "columns", "csv", "xlsx", "jsonl", "vrt")
 
 
 class Tagged(NamedTuple):
@@ -177,8 +176,10 @@ class FileTagger:
                     if format == "xlsx" and _is_terminal(stream):
                         raise ConfigError("a workbook cannot be shown on a terminal; give --output")
                     mark_for_excel(stream, format)
-                    keep_layout = len(inputs) < 2 or format not in _TABLES  # whose headers may differ
-                    writer = stack.enter_context(SentenceWriter(stream, format, self.column, keep_layout))
+                    are_several = len(inputs) > 1
+                    keep_layout = not (are_several and FORMATS[format].header)  # headers may differ
+                    writer = SentenceWriter(stream, format, self.column, keep_layout, names_files=are_several)
+                    stack.enter_context(writer)
                 if writer and writer.format in ("conllu", "conllx"):
                     self.annotator.name_for_conll(batch.sentences)
                 if writer:

@@ -62,7 +62,10 @@ def run(
     from ensemble_tagger.experiment.run import run as run_config
 
     out = out or Path("runs", config.stem)
-    print_tables(run_config(config, out, scheduler=scheduler).summaries())
+    result = run_config(config, out, scheduler=scheduler)
+    print_tables(result.summaries())
+    if result.tagged:
+        say(f"The tagged texts are in {result.tagged}")
     say(f"The model is {out / MODEL} and the report {out / REPORT}")
 
 

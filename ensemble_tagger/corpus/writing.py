@@ -5,15 +5,25 @@ import warnings
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from itertools import chain, zip_longest
+from pathlib import PurePath
 from typing import BinaryIO, Self
 
 from ensemble_tagger.corpus.corpus import Corpus
+from ensemble_tagger.corpus.documents import ID, NEW_DOCUMENT, PARAGRAPH, CellsFromComments, Structure
+from ensemble_tagger.corpus.elements import on_lines
 from ensemble_tagger.corpus.flaws import Flaws
 from ensemble_tagger.corpus.formats import workbook
 from ensemble_tagger.corpus.formats.catalogue import FORMATS, QUOTED_FORMATS, format_for_path, format_name
 from ensemble_tagger.corpus.formats.cells import TagTrimmer, cannot_hold
 from ensemble_tagger.corpus.formats.conllu import layer_named
-from ensemble_tagger.corpus.layers import CONLL_LAYERS, STANDARD_LAYERS, TAG, TAG_WITH_FEATURES, proper_layer
+from ensemble_tagger.corpus.layers import (
+    CONLL_LAYERS,
+    SPAN_LAYERS,
+    STANDARD_LAYERS,
+    TAG,
+    TAG_WITH_FEATURES,
+    proper_layer,
+)
 from ensemble_tagger.corpus.output_file import corpus_output, mark_for_excel
 from ensemble_tagger.corpus.reading import SentenceReader
 from ensemble_tagger.corpus.sentence import Sentence
@@ -21,7 +31,9 @@ from ensemble_tagger.errors import ConfigError, DataError, DataWarning
 from ensemble_tagger.files import FileOrStream, name_of
 
 _CONLL = ("conllu", "conllx")
-_NAMING = (*_CONLL, "csv", "xlsx", "jsonl")  # formats whose columns have names
+_NAMING = (*_CONLL, "csv", "xlsx", "jsonl", "vrt")  # formats whose columns have names
+_TABLES = ("csv", "xlsx")
+_HOLD_MARKUP = ("conllu", "tsv", "columns", "jsonl", "vrt")
 _ADDING_COLUMNS = ("tsv", "columns")  # to the lines that they have read
 
 
@@ -30,11 +42,17 @@ class SentenceWriter:
 
     A sentence that was read in this format is written back into its own lines if `keep_layout`, so that
     only its annotations change. `column` says where the tags of other sentences go in CoNLL-U and CoNLL-X.
-    Layers that the format has no room for are named in a warning at the end.
+    Layers that the format has no room for are named in a warning at the end. With `names_files`, each
+    file that the sentences came from starts a document, unless it has its own.
     """
 
     def __init__(
-        self, stream: BinaryIO, format: str, column: str | None = None, keep_layout: bool = True
+        self,
+        stream: BinaryIO,
+        format: str,
+        column: str | None = None,
+        keep_layout: bool = True,
+        names_files: bool = False,
     ) -> None:
         self.format = format_name(format)
         self._stream = stream
@@ -51,10 +69,16 @@ class SentenceWriter:
         self._lost: dict[str, None] = {}
         self._open_end = ""  # what must close the last sentence, if its file stopped short and more follow
         self._workbook: list[str] = []
+        self._names_files = names_files or self.format == "vrt"
+        self._file = self._document = ""
+        self._numbered = 0  # the highest number that has served as an id
+        self._cells_from = CellsFromComments()
+        composer = FORMATS[self.format].composer
+        self._composer = composer and composer()
 
     def write(self, sentences: Iterable[Sentence]) -> None:
         """Write the sentences and flush, or write none of them if one cannot be held."""
-        sentences = list(sentences)
+        sentences = list(map(self._naming_file, sentences) if self._names_files else sentences)
         for layer in {
             sentence.tag_layer for sentence in sentences if sentence.words
         } - self._tag_names.keys():
@@ -63,7 +87,29 @@ class SentenceWriter:
             renamed = [self._renamed(sentence) for sentence in sentences if sentence.words]
             filled = (name for each in renamed for name, values in each.layers.items() if any(values))
             self._layers = list(dict.fromkeys([*(each.tag_layer for each in renamed[:1]), *filled]))
-        text = "".join(map(self._render, sentences))
+            self._layers += self._columns_about(renamed)
+        self._put("".join(map(self._render, sentences)))
+
+    def _naming_file(self, sentence: Sentence) -> Sentence:
+        if not (sentence.words and sentence.origin) or sentence.origin.file == self._file:
+            return sentence
+        self._file = sentence.origin.file
+        if self._file.startswith("<") or any(each.startswith(NEW_DOCUMENT) for each in sentence.comments):
+            return sentence
+        opening = Structure({ID: PurePath(self._file).name}).comments()
+        return replace(sentence, comments=[*opening, *sentence.comments])
+
+    def _columns_about(self, sentences: list[Sentence]) -> list[str]:
+        """A table's further columns, for documents, paragraphs and metadata."""
+        if self.format not in _TABLES:
+            return []
+        rows = list(map(CellsFromComments(), (sentence.comments for sentence in sentences)))
+        headings = dict.fromkeys(chain.from_iterable(rows))
+        if list(headings) == [PARAGRAPH] and rows[0] == rows[-1]:
+            return []
+        return [heading for heading in headings if heading not in self._layers]
+
+    def _put(self, text: str) -> None:
         if self.format == "xlsx":
             self._workbook.append(text)
             return
@@ -81,6 +127,8 @@ class SentenceWriter:
         if self.format in _CONLL:
             is_unnamed = layer == TAG and (self.format == "conllu" or proper == TAG_WITH_FEATURES)
             return self._column or (proper if is_unnamed else layer)
+        if self.format == "vrt" and proper in SPAN_LAYERS and layer in (TAG, proper):
+            return proper
         is_alone = taken.isdisjoint((*STANDARD_LAYERS, *CONLL_LAYERS)) and layer not in STANDARD_LAYERS
         return TAG if TAG not in taken and (layer == proper or is_alone) else layer
 
@@ -95,6 +143,16 @@ class SentenceWriter:
         format = FORMATS[self.format]
         if self.format in _NAMING:
             sentence = self._renamed(sentence)
+        if sentence.markup and self.format not in _HOLD_MARKUP:
+            self._lost["markup"] = None
+        if self.format in _TABLES:
+            size = len(sentence.words)
+            about = {
+                heading: [cell, *[None if heading.startswith("sentence") else cell] * (size - 1)]
+                for heading, cell in self._cells_from(sentence.comments).items()
+                if heading in self._layers or heading != PARAGRAPH
+            }
+            sentence = replace(sentence, layers={**about, **sentence.layers})
         if format.header:
             if self._layers[0] not in sentence.layers:  # files that name their tags differently
                 sentence = replace(sentence, layers={**sentence.layers, self._layers[0]: sentence.tags})
@@ -104,13 +162,26 @@ class SentenceWriter:
             sentence = replace(sentence, layers=layers, tag_layer=self._layers[0])
         else:
             self._note_losses(sentence, lambda layer: format.holds(layer, self.format))
-        id = sentence.id or str(self._count)
-        while id in self._ids:  # two files may well number their sentences alike
-            id = f"{id}-{self._count}"
-        if sentence.id:
-            self._ids.add(id)
         header = format.header(sentence, self.format) if format.header and self._count == 1 else ""
-        return header + format.write(sentence, id, self.format)
+        write = self._composer.write if self._composer else format.write
+        return header + write(sentence, self._id(sentence.id, sentence.comments), self.format)
+
+    def _id(self, given: str | None, comments: Iterable[str]) -> str:
+        """A sentence's own, or else its number. With its document's name, that is unique in a folder too."""
+        if self.format in ("conllu", "vrt") and any(each.startswith(NEW_DOCUMENT) for each in comments):
+            name = (Structure.of(comments).document or {}).get(ID)
+            self._document = f"{'_'.join(name.split())}-" if name else ""
+        id = given or f"{self._document}{self._count}"
+        # Two files may well number their sentences alike.
+        while id in self._ids or (
+            id == given and id.isdecimal() and len(id) < 20 and int(id) <= self._numbered
+        ):
+            id = f"{id}-{self._count}"
+        if given:
+            self._ids.add(id)
+        elif not self._document:
+            self._numbered = self._count
+        return id
 
     def _note_losses(self, sentence: Sentence, is_held: Callable[[str], bool]) -> None:
         for name, values in sentence.layers.items():
@@ -144,8 +215,10 @@ class SentenceWriter:
             if self.format not in _ADDING_COLUMNS:
                 self._note_losses(sentence, lambda layer: FORMATS[self.format].holds(layer, self.format))
             text, is_closed = origin.rewrite(sentence), origin.is_closed
+        elif not sentence.words and self._composer:
+            return self._composer.write(sentence, "", self.format)
         elif not sentence.words:
-            return ""
+            return on_lines(piece for _, piece in sentence.markup) if self.format in _ADDING_COLUMNS else ""
         else:
             text = self._compose(sentence)
         before = self._open_end
@@ -164,6 +237,8 @@ class SentenceWriter:
         return self
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        if error_type is None and self._composer:
+            self._put(self._composer.end())
         if error_type is None and self.format == "xlsx":
             workbook.write_from_csv("".join(self._workbook), self._stream)
         if error_type is None and self._lost:
@@ -198,7 +273,8 @@ def write_sentences(
     format = output_format(target, format)
     draft = io.BytesIO()
     # Other formats have headers and wrappers that belong to a whole file, not to any selection from it.
-    with SentenceWriter(draft, format, column, keep_layout=format in _CONLL) as writer:
+    files = {sentence.origin.file for sentence in sentences if sentence.origin}
+    with SentenceWriter(draft, format, column, format in _CONLL, names_files=len(files) > 1) as writer:
         writer.write(sentences)
     data = draft.getvalue()
     if format not in (*_CONLL, "xlsx"):

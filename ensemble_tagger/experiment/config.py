@@ -90,6 +90,23 @@ class EvaluationOptions(_Section):
     """Measure an ensemble without each of its members."""
 
 
+class Texts(_Section):
+    """Texts for the trained model to tag, each into a file of its own."""
+
+    path: FileName | list[FileName]
+    """A file, folder or pattern, or a list of them, relative to this file."""
+    out: FileName | None = None
+    """The folder for the tagged files, relative to this file. By default, `tagged` among the results."""
+    to: str | None = None
+    """The format to write, such as conllu or vrt."""
+    format: str | None = None
+    """The format of the texts; recognised if omitted."""
+    encoding: str | None = None
+    """Needed unless the files are UTF-8, or UTF-16 with a byte-order mark."""
+    confidence: bool = False
+    """Add each tag's probability."""
+
+
 class LanguageChoice(_Section):
     code: str
     script: Script | None = None
@@ -111,6 +128,8 @@ class RunConfig(_Section):
     """The model to train and save: a name, or a mapping of its type and options."""
     compare: list[Any] = []
     """More taggers, scored beside it on the same sentences."""
+    tag: Texts | None = None
+    """Texts to tag with the trained model."""
     evaluation: EvaluationOptions = EvaluationOptions()
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     """The seed of everything random."""

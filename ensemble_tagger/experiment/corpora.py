@@ -49,7 +49,7 @@ def read_corpora(document: YamlFile, data: Data, language: Language) -> Corpora:
         names = [source.path] if isinstance(source.path, str) else source.path
         paths = [
             Path(name_of(file))
-            for file in corpus_files(_pattern(document.path.parent, name) for name in names)
+            for file in corpus_files(anchored(document.path.parent, name) for name in names)
         ]
         corpora.files += [(keys[-1], path) for path in paths if path.is_file()]
         own = source.model_dump(exclude_unset=True, exclude={"path"})
@@ -109,7 +109,7 @@ def read_raw(paths: Paths, train: Corpus, language: Language, **options: Any) ->
     return Corpus(words, [[None] * len(sentence) for sentence in words])
 
 
-def _pattern(folder: Path, name: str) -> Path:
+def anchored(folder: Path, name: str) -> Path:
     """A config's name for some files, from the config's folder, whose own name is never a pattern."""
     written = Path(name).expanduser()
     path = folder.resolve() / written

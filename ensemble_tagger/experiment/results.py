@@ -4,6 +4,7 @@ import platform
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 from ensemble_tagger import __version__
@@ -37,6 +38,7 @@ class Run:
     seed: int
     files: Table  # the data, with checksums
     versions: Mapping[str, str] = field(default_factory=_versions)
+    tagged: Path | None = None  # the folder of the texts that the config asked to have tagged
 
     @property
     def model(self) -> Tagger:

@@ -4,6 +4,7 @@ import json
 import time
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,13 @@ import yaml
 from ensemble_tagger.analysis.comparison import Comparison, LearningCurve
 from ensemble_tagger.analysis.validation import Trial, all_but
 from ensemble_tagger.annotate.cluster import use_cluster
+from ensemble_tagger.annotate.many_files import tag_folder
+from ensemble_tagger.annotate.streams import FileTagger
 from ensemble_tagger.corpus.check import overlap
+from ensemble_tagger.corpus.reading import corpus_files
 from ensemble_tagger.errors import ConfigError, DataError, DataWarning
 from ensemble_tagger.experiment.config import RunConfig
-from ensemble_tagger.experiment.corpora import CROSS_VALIDATION, read_corpora
+from ensemble_tagger.experiment.corpora import CROSS_VALIDATION, anchored, read_corpora
 from ensemble_tagger.experiment.folder import (
     CONFIG,
     CONFIG_HEADER,
@@ -26,10 +30,11 @@ from ensemble_tagger.experiment.folder import (
 )
 from ensemble_tagger.experiment.models import anchored_language, make_models, resolved_spec
 from ensemble_tagger.experiment.results import Run
-from ensemble_tagger.files import FilePath, protect_inputs
+from ensemble_tagger.files import FilePath, protect_inputs, reading
 from ensemble_tagger.language.registry import load_language
 from ensemble_tagger.yaml_file import YamlFile
 
+_TAGGED = "tagged"
 _FOLDS = 5
 # Together these are less work than one more training, and the whole corpus's point costs nothing.
 _CURVE_SHARES = [0.05, 0.1, 0.25]
@@ -39,9 +44,14 @@ def run(config: FilePath, out: FilePath | None = None, *, scheduler: str | None 
     """Train and score what a YAML file describes.
 
     With `out`, that folder gets `model.etm`, `metrics.json`, `report.html`, `config.yaml` and the exports.
+    The texts under `tag` are then tagged with that model.
     `scheduler` is the address of a Dask scheduler, whose workers then train the folds and members.
     """
     experiment = Experiment(config)
+    if out is None and experiment.config.tag:
+        raise experiment.document.error(
+            ("tag",), "tagging texts needs the model's file: give the run a folder"
+        )
     with use_cluster(scheduler):
         if out is None:
             return experiment.run()
@@ -58,7 +68,7 @@ def run(config: FilePath, out: FilePath | None = None, *, scheduler: str | None 
                 for name, text in files.items():
                     (draft / name).parent.mkdir(parents=True, exist_ok=True)
                     (draft / name).write_bytes(text.encode(errors="backslashreplace"))
-    return result
+    return replace(result, tagged=experiment.tag_texts(Path(out), scheduler))
 
 
 class Experiment:
@@ -82,6 +92,7 @@ class Experiment:
             code = language["code"] if isinstance(language, dict) else language
             language = code and {"code": code, "script": config.script}
         self.shared = {"language": language, "random_state": config.seed, "n_jobs": config.n_jobs}
+        self.texts = self._find_texts()
         models = make_models(document, config, self.shared)
         self.corpora = corpora = read_corpora(document, config.data, self.language)
         self.trial = Trial(models, corpora.dev, corpora.raw, config.seed)
@@ -118,6 +129,35 @@ class Experiment:
         for name in filter(result.overlap.get, result.overlap):
             warnings.warn(result.overlap_warning(name), DataWarning, stacklevel=3)
         return result
+
+    def _find_texts(self) -> list[Path]:
+        """A wrong name or format shows now, and not after training."""
+        if not (texts := self.config.tag):
+            return []
+        names = [texts.path] if isinstance(texts.path, str) else texts.path
+        paths = [anchored(self.document.path.parent, name) for name in names]
+        with self.document.blame("tag"):
+            self._file_tagger(Path(MODEL))
+            for file in corpus_files(paths):
+                with reading(str(file)):
+                    Path(str(file)).stat()
+        return paths
+
+    def _file_tagger(self, model: Path) -> FileTagger:
+        assert self.config.tag
+        return FileTagger(model, **self.config.tag.model_dump(exclude={"path", "out"}))
+
+    def _tagged_folder(self) -> Path | None:
+        name = self.config.tag and self.config.tag.out
+        return (self.document.path.parent / Path(name).expanduser()).resolve() if name else None
+
+    def tag_texts(self, results: Path, scheduler: str | None) -> Path | None:
+        """Tag with the model that has been saved among the results, and give the folder."""
+        if not self.texts:
+            return None
+        folder = self._tagged_folder() or results / _TAGGED
+        tag_folder(self._file_tagger(results / MODEL), self.texts, folder, scheduler)
+        return folder
 
     def _choose_tagsets(self) -> None:
         """With no corpus to learn from, only the test set's tag names show which tagset to answer in."""
@@ -170,4 +210,7 @@ class Experiment:
             "compare": specs[1:],
             "evaluation": self.config.evaluation.model_dump() | {"learning_curve": self._curve_shares()},
         }
+        if self.texts:
+            folder = self._tagged_folder()
+            config["tag"].update(path=list(map(str, self.texts)), out=folder and str(folder))
         return CONFIG_HEADER + yaml.safe_dump(config, allow_unicode=True, sort_keys=False)

@@ -20,6 +20,7 @@ DOCUMENT_START = "-DOCSTART-"
 _SAMPLE_LINES = 5_000
 _MOST_COLUMNS = 20
 _SPACED_CELL = re.compile(r"[^ \t]+")
+_is_element = re.compile(r"<[A-Za-z/!?][^\t]*>\s*+").fullmatch
 is_gap = re.compile(rf"(?:[\s\x1a{shapes.INVISIBLE}]|{shapes.ELEMENT})*+").fullmatch
 
 
@@ -62,6 +63,8 @@ class Layout:
 
     def is_markup(self, line: str, starts_sentence: bool) -> bool:
         """Tell comments from the word `#` and from hashtags, which have the columns of any other token."""
+        if _is_element(line):
+            return not is_gap(line)
         if not line.startswith("#"):
             return line.startswith(DOCUMENT_START) or (starts_sentence and line == self.header)
         cells = self.cells(line)
@@ -97,7 +100,9 @@ def take_sample(source: Source) -> Sample:
 
 
 def _token_lines(lines: Sequence[str]) -> list[str]:
-    plain = [line for line in lines if not (is_gap(line) or line.startswith(DOCUMENT_START))]
+    plain = [
+        line for line in lines if not (is_gap(line) or _is_element(line) or line.startswith(DOCUMENT_START))
+    ]
     return [line for line in plain if not line.startswith("#")] or [line for line in plain if "\t" in line]
 
 

@@ -2,13 +2,32 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from ensemble_tagger.corpus.formats import brackets, columns, conllu, inline, jsonl, pairs, ssf, table, tokens
+from ensemble_tagger.corpus.formats import (
+    brackets,
+    columns,
+    conllu,
+    inline,
+    jsonl,
+    pairs,
+    ssf,
+    table,
+    tokens,
+    vrt,
+)
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.corpus.source import Source
 from ensemble_tagger.errors import ConfigError, unknown_name
 from ensemble_tagger.files import FilePath
+
+
+class Composer(Protocol):
+    """Writes the sentences of one file, in a format whose elements span several."""
+
+    def write(self, sentence: Sentence, id: str, format: str) -> str: ...
+
+    def end(self) -> str: ...
 
 
 class Format(NamedTuple):
@@ -23,6 +42,7 @@ class Format(NamedTuple):
     write: Callable[[Sentence, str, str], str]
     holds: Callable[[str, str], bool] = lambda layer, format: False
     header: Callable[[Sentence, str], str] | None = None
+    composer: Callable[[], Composer] | None = None
 
 
 FORMATS = {
@@ -38,6 +58,7 @@ FORMATS = {
     "brackets": Format(".chunks", brackets.read, brackets.write, brackets.holds),
     "csv": Format(".csv", table.read, table.write, lambda layer, format: True, table.header),
     "xlsx": Format(".xlsx", table.read, table.write, lambda layer, format: True, table.header),
+    "vrt": Format(".vrt", vrt.read, vrt.write, lambda layer, format: True, vrt.header, vrt.Composer),
     "jsonl": Format(".jsonl", jsonl.read, jsonl.write, jsonl.holds),
     "nltk": Format(".txt", pairs.read, pairs.write),
     "tokens": Format(".tok", tokens.read, tokens.write),
@@ -45,7 +66,15 @@ FORMATS = {
 RAW_FORMATS = ("text", "lines")
 QUOTED_FORMATS = ("jsonl", "nltk")  # their strings are read exactly as they stand
 
-_ALIASES = {"conll-u": "conllu", "conll-x": "conllx", "inline": "slash", "word/tag": "slash", "raw": "text"}
+_ALIASES = {
+    "vert": "vrt",
+    "vertical": "vrt",
+    "conll-u": "conllu",
+    "conll-x": "conllx",
+    "inline": "slash",
+    "word/tag": "slash",
+    "raw": "text",
+}
 
 
 def format_name(name: str, raw_too: bool = False) -> str:
@@ -59,6 +88,7 @@ def format_name(name: str, raw_too: bool = False) -> str:
 def format_for_path(path: FilePath) -> str | None:
     """The format that a file's name suggests for writing it."""
     suffix = PurePath(str(path).lower().removesuffix(".gz")).suffix
+    suffix = ".vrt" if suffix == ".vert" else suffix
     return next((name for name, format in FORMATS.items() if format.suffix == suffix), None)
 
 
@@ -72,7 +102,7 @@ def recognise(source: Source) -> str:
         return "xlsx"
     if not source.head:
         return "text"
-    for distinctive in (conllu, ssf, jsonl, pairs, brackets):
+    for distinctive in (conllu, ssf, vrt, jsonl, pairs, brackets):
         if format := distinctive.recognise(source):
             return str(format)
     for surely in (True,) if source.for_tagging else (True, False):

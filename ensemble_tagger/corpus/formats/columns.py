@@ -17,6 +17,7 @@ from ensemble_tagger.corpus.detect.columns_layout import (
     take_sample,
 )
 from ensemble_tagger.corpus.detect.shapes import is_mostly
+from ensemble_tagger.corpus.elements import on_lines
 from ensemble_tagger.corpus.flaws import GLUED, WORDLESS
 from ensemble_tagger.corpus.formats.cells import (
     BREAKS_CELL,
@@ -199,7 +200,10 @@ def write(sentence: Sentence, id: str, format: str) -> str:
         if name in sentence.layers and name != sentence.tag_layer and holds(name, format):
             columns.append(cells_from_values(sentence, sentence.layers[name]))
     columns += sentence.mark_columns().values()
-    text = "\n".join(map("\t".join, zip(*columns, strict=True))) + "\n\n"
+    lines = [*map("{}\n".format, map("\t".join, zip(*columns, strict=True))), "\n"]
+    for at, piece in reversed(sentence.markup):
+        lines[at] = on_lines([piece]) + lines[at]
+    text = "".join(lines)
     if DOCUMENT_START in text or "#" in text or " " in text:
         for word in sentence.words:
             if word.startswith(DOCUMENT_START) or (word.startswith("#") and " " in word):

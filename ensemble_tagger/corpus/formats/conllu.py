@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress, count
 from operator import not_
+from unicodedata import normalize
 
 from ensemble_tagger.corpus.detect.shapes import is_mostly
 from ensemble_tagger.corpus.flaws import excerpt
@@ -30,6 +31,7 @@ WIDTH = 10
 _COLUMNS = dict(zip(CONLL_LAYERS[:-1], count(LEMMA)))  # MISC is shared by several layers
 _LAYERS = {name: name for name in (*_COLUMNS, TAG_WITH_FEATURES, *misc.KEYS)}
 _LAYERS |= {"cpostag": "upos", "postag": "xpos", **{str(at + 1): name for name, at in _COLUMNS.items()}}
+_TYPED = {FORM: misc.TYPED_FORM, LEMMA: misc.TYPED_LEMMA}
 _ID = re.compile(r"[0-9]{1,7}(?:[-.][0-9]{1,7})?")
 _IDS = re.compile(rf"{_ID.pattern}(?:\t{_ID.pattern})*+")
 _FIRST_IDS = [str(number) for number in range(1, 1000)]
@@ -102,7 +104,8 @@ def read(source: Source, format: str) -> Iterator[Sentence]:
         remarks = list(map(str.rstrip, cells[MISC::WIDTH]))
         glued += [index for index, cell in enumerate(remarks) if misc.NO_SPACE in cell]
         glued.sort()
-        words = WrittenWords(cells[FORM::WIDTH], multiword, glued)
+        words = WrittenWords(misc.as_typed(remarks, misc.TYPED_FORM, cells[FORM::WIDTH]), multiword, glued)
+        cells[LEMMA::WIDTH] = misc.as_typed(remarks, misc.TYPED_LEMMA, cells[LEMMA::WIDTH])
         if not all(words):
             raise source.error(numbers[words.index("")], "the word's column is empty")
         layers = {
@@ -115,6 +118,7 @@ def read(source: Source, format: str) -> Iterator[Sentence]:
             layers=layers | misc.read(remarks),
             tag_layer="upos" if tag_layer == TAG_WITH_FEATURES else tag_layer,
             comments=[line[1:].strip() for line in lines[:start]],
+            markup=misc.read_markup(remarks),
             origin=Origin(source.name, format, numbers, _Lines(lines, rows)),
         )
         if tag_layer == TAG_WITH_FEATURES:
@@ -183,11 +187,13 @@ class _Lines:
             return "".join(lines)
         columns = list(zip(*(lines[row].split("\t", MISC) for row in self.rows), strict=True))
         own, others = _placed(sentence)
+        old = list(map(str.rstrip, columns[MISC]))
         for index, values in {FORM: sentence.words, **own}.items():
-            if values != (columns[index] if index == FORM else values_from_cells(columns[index])):
+            read = list(columns[index])
+            read = misc.as_typed(old, _TYPED[index], read) if index in _TYPED else read
+            if values != (read if index == FORM else values_from_cells(read)):
                 is_tags = values is sentence.tags
                 columns[index] = tuple(cells_from_values(sentence, values, refuse_blank_mark=is_tags))
-        old = list(map(str.rstrip, columns[MISC]))
         if (new := misc.write(old, others, sentence)) != old:
             endings = (whole[len(cell) :] for whole, cell in zip(columns[MISC], old, strict=True))
             columns[MISC] = tuple(map(str.__add__, new, endings))
@@ -218,6 +224,9 @@ def write(sentence: Sentence, id: str, format: str) -> str:
     for index in glued - inside:
         spacing[index] = misc.NO_SPACE
     columns[MISC] = misc.write(spacing, others, sentence)
+    misc.add_markup(columns[MISC], sentence.markup)
+    for index, key in _TYPED.items():
+        misc.add_typed(columns[MISC], key, columns[index])
     lines = list(map("\t".join, zip(*columns, strict=True)))
     for start, end, token in written.multiword:
         remark = misc.NO_SPACE if end - 1 in glued else NO_VALUE
@@ -226,10 +235,11 @@ def write(sentence: Sentence, id: str, format: str) -> str:
     glued.update(index for index, cell in enumerate(columns[MISC]) if misc.NO_SPACE in cell)
     comments = [
         *(comment for comment in sentence.comments if not _is_id_or_text(comment)),
-        ID_COMMENT + "_".join(id.split()),
+        ID_COMMENT + "_".join(id.replace("/", " ").split()),
         f"text = {sentence.text or _spell(written, glued)}",
     ]
-    return "".join(f"# {' '.join(comment.split())}\n" for comment in comments) + "\n".join(lines) + "\n\n"
+    head = "".join(f"# {' '.join(comment.split())}\n" for comment in comments)
+    return normalize("NFC", head + "\n".join(lines) + "\n\n")
 
 
 def _spell(words: WrittenWords, glued: set[int]) -> str:

@@ -17,7 +17,7 @@ from ensemble_tagger.corpus.spans import scheme_of, spans
 
 _WORD_KEYS = ("words", "tokens", "word", "token", "form", "forms", "text")
 _MARK_KEYS = ("confidences", "unknown")
-_NOT_LAYERS = (*_WORD_KEYS, *_MARK_KEYS, "offsets", "spans", "comments", "id", "start", "end")
+_NOT_LAYERS = (*_WORD_KEYS, *_MARK_KEYS, "offsets", "spans", "comments", "markup", "id", "start", "end")
 _KEY_OF_LAYER = {TAG: "tags", "chunk": "chunks", "head": "heads", "deprel": "relations"}
 _OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:')  # an array is recognised so as to be refused by name
 _SAMPLE_LINES = 500
@@ -111,10 +111,17 @@ def _sentence(
         layers=layers,
         tag_layer=named.tag_layer,
         comments=[*filter(None, comments or ()), *with_id(id if isinstance(id, str | int) else None)],
+        markup=_markup(record.get("markup"), len(words)),
         origin=Origin(
             source.name, "jsonl", [number] * len(words), partial(_rewrite, line, record, word_key, named)
         ),
     )
+
+
+def _markup(listed: Any, length: int) -> list[tuple[int, str]]:
+    pairs = [pair for pair in listed if isinstance(pair, list)] if isinstance(listed, list) else []
+    typed = (pair for pair in pairs if list(map(type, pair)) == [int, str])
+    return [(at, piece) for at, piece in typed if 0 <= at <= length and piece]
 
 
 def _as_json(layer: str, values: Values) -> list[Any]:
@@ -172,6 +179,8 @@ def write(sentence: Sentence, id: str, format: str) -> str:
             record[_KEY_OF_LAYER.get(name, name)] = _as_json(name, values)
     if comments := [comment for comment in sentence.comments if not comment.startswith(ID_COMMENT)]:
         record["comments"] = comments
+    if sentence.markup:
+        record["markup"] = sentence.markup
     return _dump(record | _extras(sentence))
 
 

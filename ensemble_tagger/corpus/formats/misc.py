@@ -1,25 +1,35 @@
 """CoNLL-U's MISC column, whose `Key=value` items hold the layers that have no column, and a tagger's marks.
 
 Spans go under `Chunk` and `NER`, and any other layer under its own name. The specification's keys start with
-a capital, so on reading only the others are taken for layers. The remaining items are the layer `misc`.
+a capital, so on reading only the others are taken for layers. The remaining items are the layer `misc`,
+except for those that keep markup, and spellings that the specification does not allow.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from unicodedata import is_normalized, normalize
+from urllib.parse import quote, unquote
 
+from ensemble_tagger.corpus.elements import Markup
 from ensemble_tagger.corpus.formats.cells import NO_VALUE, cells_from_values, values_from_cells
 from ensemble_tagger.corpus.layers import CONLL_LAYERS, Values
 from ensemble_tagger.corpus.sentence import Sentence
 
 NO_SPACE = "SpaceAfter=No"
 KEYS = {"chunk": "Chunk", "ner": "NER"}
+TYPED_FORM, TYPED_LEMMA = "TypedForm", "TypedLemma"
 
 _LAYERS = {key: name for name, key in KEYS.items()}
 _MARKS = ("Confidence", "Unknown")
-_has_own_items = re.compile(r"\|(?:Chunk|NER|Confidence|Unknown|[^A-Z|=_][^|=]*)=").search
+_BEFORE, _AFTER = "MarkupBefore", "MarkupAfter"
+_NO_LAYERS = (*_MARKS, _BEFORE, _AFTER, TYPED_FORM, TYPED_LEMMA)
+_has_own_items = re.compile(rf"\|(?:{'|'.join([*_LAYERS, *_NO_LAYERS])}|[^A-Z|=_][^|=]*)=").search
 _ESCAPES = {"\\": "\\\\", "|": r"\p", "\t": r"\t", "\n": r"\n", "\r": r"\r"}  # as in SpacesAfter
 _ESCAPING = str.maketrans(_ESCAPES)
-_UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
+_UNESCAPES = {escape: character for character, escape in _ESCAPES.items()} | {r"\s": " "}
+_PIECE = re.compile(
+    r"<!--.*?-->|<(?i:script|style)\b.*?</(?i:script|style) ?>|<!\[CDATA\[|\]\]>|<[^<]*?>(?=<|]]>|$)"
+)
 
 
 def holds(layer: str) -> bool:
@@ -32,8 +42,55 @@ def _layer_of(item: str) -> str | None:
     return _LAYERS.get(key, key if is_own else None)
 
 
-def _is_mark(item: str) -> bool:
-    return item.partition("=")[0] in _MARKS
+def _is_no_layer(item: str) -> bool:
+    return item.partition("=")[0] in _NO_LAYERS
+
+
+def _unescaped(value: str) -> str:
+    return re.sub(r"\\.", lambda at: _UNESCAPES.get(at[0], at[0]), value)
+
+
+def _items(cells: Sequence[str], *keys: str) -> Iterable[tuple[int, str, str]]:
+    """The word, key and value of each item that has one of these keys."""
+    if not any(key in "".join(cells) for key in keys):
+        return ()
+    found = ((at, *item.partition("=")[::2]) for at, cell in enumerate(cells) for item in cell.split("|"))
+    return (item for item in found if item[1] in keys)
+
+
+def add(cells: list[str], at: int, item: str) -> None:
+    cells[at] = item if cells[at] == NO_VALUE else f"{cells[at]}|{item}"
+
+
+def add_markup(cells: list[str], markup: Iterable[Markup]) -> None:
+    """What follows the last word goes with that."""
+    pieces: dict[tuple[int, str], list[str]] = {}
+    for at, piece in markup:
+        place = (at - 1, _AFTER) if at == len(cells) else (at, _BEFORE)
+        pieces.setdefault(place, []).append(" ".join(piece.split()).translate(_ESCAPING).replace(" ", r"\s"))
+    for (at, key), each in pieces.items():
+        add(cells, at, f"{key}={''.join(each)}")
+
+
+def read_markup(cells: Sequence[str]) -> list[Markup]:
+    found = ((at + (key == _AFTER), _unescaped(value)) for at, key, value in _items(cells, _BEFORE, _AFTER))
+    return [(at, piece) for at, text in found for piece in _PIECE.findall(text)]
+
+
+def add_typed(cells: list[str], key: str, values: Sequence[str]) -> None:
+    """The whole file must be in NFC, so another spelling is kept with the escapes of a URL."""
+    if not is_normalized("NFC", "\n".join(values)):
+        for at, value in enumerate(values):
+            if not is_normalized("NFC", value):
+                add(cells, at, f"{key}={quote(value, safe='', errors='surrogatepass')}")
+
+
+def as_typed(cells: Sequence[str], key: str, values: list[str]) -> list[str]:
+    """The reverse, except where someone has changed the value since."""
+    for at, _, escaped in _items(cells, key):
+        if normalize("NFC", typed := unquote(escaped)) == values[at]:
+            values[at] = typed
+    return values
 
 
 def read(cells: list[str]) -> dict[str, Values]:
@@ -44,12 +101,12 @@ def read(cells: list[str]) -> dict[str, Values]:
     layers: dict[str, list[str | None]] = {}
     for index, cell in enumerate(cells):
         for item in cell.split("|"):
-            if item not in ("", NO_VALUE) and not _is_mark(item):
+            if item not in ("", NO_VALUE) and not _is_no_layer(item):
                 name = _layer_of(item)
                 values = layers.setdefault(name or "misc", [None] * len(cells))
                 if name:
                     value = item.partition("=")[2]
-                    values[index] = re.sub(r"\\.", lambda at: _UNESCAPES.get(at[0], at[0]), value) or None
+                    values[index] = _unescaped(value) or None
                 else:
                     values[index] = f"{values[index]}|{item}" if values[index] else item
     return dict(layers)
@@ -68,7 +125,7 @@ def write(cells: list[str], layers: Mapping[str, Values], sentence: Sentence) ->
         items = dict.fromkeys(_MARKS, [None] * len(cells))
     if "misc" in changed:
         rest = cells_from_values(sentence, changed.pop("misc"))
-        ours = ([item for item in cell.split("|") if _layer_of(item) or _is_mark(item)] for cell in cells)
+        ours = ([item for item in cell.split("|") if _layer_of(item) or _is_no_layer(item)] for cell in cells)
         cells = ["|".join([first, *later]) for first, later in zip(rest, ours, strict=True)]
     for name, values in changed.items():
         items[KEYS.get(name, name)] = [value and value.translate(_ESCAPING).strip() for value in values]

@@ -13,6 +13,7 @@ from ensemble_tagger.corpus.detect.boundaries import Boundaries
 from ensemble_tagger.corpus.detect.names import Column, Named, name_columns
 from ensemble_tagger.corpus.detect.roles import heading_key
 from ensemble_tagger.corpus.detect.table_layout import Layout, bare_layout, has_quoted_cells, headed_layout
+from ensemble_tagger.corpus.documents import CommentsFromCells, heading_of
 from ensemble_tagger.corpus.flaws import GLUED, SKIPPED_SHEET, WORDLESS, excerpt
 from ensemble_tagger.corpus.formats.cells import (
     NO_VALUE,
@@ -73,6 +74,9 @@ class _Table:
     def __init__(self, source: Source, name: str, format: str, layout: Layout) -> None:
         self.source, self.name, self.format, self.layout = source, name, format, layout
         self.width = layout.width
+        headings = {heading_of(heading): index for index, heading in enumerate(layout.header)}
+        self.about = {name: at for name, at in headings.items() if name and at not in layout.roles.values()}
+        self.comments_from = CommentsFromCells()
 
     def _name_layers(self, sample: Rows) -> Named[int]:
         layout, chosen = self.layout, self.source.column
@@ -81,6 +85,7 @@ class _Table:
         headings = layout.header or [""] * self.width
         ids = [index for role, index in layout.roles.items() if role in ("word", "sentence", "position")]
         ids += [index for index, heading in enumerate(layout.header) if heading_key(heading) in _ROW_NUMBERS]
+        ids += self.about.values()
 
         def name(tags: int | None, is_chosen: bool) -> Named[int]:
             columns = {
@@ -186,9 +191,14 @@ class _Table:
             _cells(tokens, layout.roles["word"], self.format),
             layers={name: _values(tokens, self.named, name, self.format) for name in self.named.columns},
             tag_layer=self.named.tag_layer,
-            comments=with_id(from_text_cell(layout.cell(tokens[0], "sentence")) if tokens else None),
+            comments=self._comments(tokens[0]) if tokens else (),
             origin=origin,
         )
+
+    def _comments(self, row: list[str]) -> list[str]:
+        about = {name: from_text_cell(_cell_at(row, column)) for name, column in self.about.items()}
+        id = from_text_cell(self.layout.cell(row, "sentence"))
+        return [*(self.comments_from(about) if about else ()), *with_id(id)]
 
 
 def _cells(rows: Rows, column: int, format: str) -> list[str]:

@@ -19,7 +19,7 @@ _BLOCKS = frozenset(
     footer form h1 h2 h3 h4 h5 h6 head header hr html item li main nav ol option p para paragraph pre section
     summary table td text th title tr ul""".split()  # noqa: SIM905
 )
-_INLINE = frozenset(
+INLINE_ELEMENTS = frozenset(
     "a abbr b bdi bdo big cite code del em font hi i ins mark q small span strong tt u wbr".split()  # noqa: SIM905
 )
 _SENTENCES = ("s", "sentence")
@@ -164,11 +164,11 @@ class MarkupRemover:
         if name in _BLOCKS or name in _SENTENCES:
             return " " if self._by_line else PARAGRAPH_BREAK if name in _BLOCKS else SENTENCE_BREAK, end
         if rest := _rest_of_line(tag.string, end):
-            if name and name not in _INLINE and name not in _BETWEEN_WORDS and _fills_line(tag):
+            if name and name not in INLINE_ELEMENTS and name not in _BETWEEN_WORDS and _fills_line(tag):
                 return SENTENCE_BREAK, end
             if not after_text:
                 return "", rest.end()  # else a blank line would be left
-        parts_words = name not in _INLINE and _letters_meet(last + tag.string[end : end + 1])
+        parts_words = name not in INLINE_ELEMENTS and _letters_meet(last + tag.string[end : end + 1])
         return " " if parts_words or name == "br" else "", end
 
     def _note(self, place: int, lead: int, is_spelled: bool) -> None:
