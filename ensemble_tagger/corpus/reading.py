@@ -153,7 +153,7 @@ def _expand(path: FilePath) -> list[Path]:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """A growing corpus holds no cycles, yet the collector would search it for them again and again."""
     was_enabled = gc.isenabled()
     gc.disable()
@@ -176,7 +176,7 @@ def _note_header(sentences: list[Sentence], flaws: Flaws) -> None:
         flaws.add(HEADER, first.origin.place(), f"{first.words[0]} {tag}")
 
 
-@_collector_paused()
+@collector_paused()
 def read_sentences(
     paths: Files, format: str | None, column: str | int | None, encoding: str | None, flaws: Flaws
 ) -> list[Sentence]:
@@ -196,7 +196,7 @@ def read_sentences(
     return sentences
 
 
-@_collector_paused()
+@collector_paused()
 def read_corpus(
     paths: Files,
     format: str | None = None,

@@ -3,15 +3,17 @@
 import functools
 import os
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from itertools import accumulate, chain
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import accumulate, chain, islice
 from typing import TypeVar
 
 import numpy as np
 
 from ensemble_tagger.engine.batch import Sentences
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # A large batch meets each word type fewer times, but its scores must never fill memory.
@@ -19,6 +21,7 @@ _BATCH_TOKENS = 16_000
 _BATCH_CELLS = 4_000_000
 _SMALLEST_SHARE = 1_000  # fewer tokens are not worth a thread
 _MOST_THREADS = 8  # past this, threads only wait for the GIL
+_JOBS_AHEAD = 2  # for each thread
 
 # glibc hands freed memory back to the system unless it has seen a block this large freed. Each batch would
 # then fetch its pages anew, which takes a fifth of the time of tagging it.
@@ -27,10 +30,14 @@ np.empty(30_000_000, np.uint8)
 
 def batch_slices(sentences: Sentences, width: int, threads: int = 1) -> list[slice]:
     """Cut sentences into runs of about equal size, each small enough for scores of this width."""
-    ends = list(accumulate(map(len, sentences), initial=0))
+    return slices_between(list(accumulate(map(len, sentences), initial=0)), width, threads)
+
+
+def slices_between(ends: list[int], width: int, threads: int = 1) -> list[slice]:
+    """`batch_slices` for sentences that are known by their offsets."""
     needed = -(-ends[-1] // min(_BATCH_TOKENS, _BATCH_CELLS // width))
     count = max(1, needed, min(-(-needed // threads) * threads, ends[-1] // _SMALLEST_SHARE))
-    cuts = sorted({bisect_left(ends, ends[-1] * part // count) for part in range(count)} | {len(sentences)})
+    cuts = sorted({bisect_left(ends, ends[-1] * part // count) for part in range(count)} | {len(ends) - 1})
     return list(map(slice, cuts, cuts[1:]))
 
 
@@ -40,10 +47,7 @@ def map_batches(
     """Join what `work` gives for each run of sentences, in order."""
     if len(sentences) == 1:
         return list(work(slice(None)))
-    threads = n_jobs or 1
-    if threads < 0:  # as in joblib, whose import would slow every start
-        threads = max(1, (os.cpu_count() or 1) + 1 + threads)
-    threads = min(threads, _MOST_THREADS)
+    threads = _threads(n_jobs)
     parts = batch_slices(sentences, width, threads)
     if threads == 1 or len(parts) < 2:
         return list(chain.from_iterable(map(work, parts)))
@@ -55,6 +59,33 @@ def map_batches(
     finally:
         for job in jobs.values():
             job.cancel()
+
+
+def map_ahead(work: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None) -> Iterator[Result]:
+    """What `work` gives for each item, in order. Threads work while the caller makes the next few items."""
+    items = iter(items)
+    first = list(islice(items, 2))
+    if len(first) < 2 or (threads := _threads(n_jobs)) == 1:
+        yield from map(work, chain(first, items))
+        return
+    jobs: deque[Future[Result]] = deque()
+    try:
+        for item in chain(first, items):
+            jobs.append(_helpers(threads, os.getpid()).submit(work, item))
+            if len(jobs) > _JOBS_AHEAD * threads:
+                yield jobs.popleft().result()
+        while jobs:
+            yield jobs.popleft().result()
+    finally:
+        for job in jobs:
+            job.cancel()
+
+
+def _threads(n_jobs: int | None) -> int:
+    threads = n_jobs or 1
+    if threads < 0:  # as in joblib, whose import would slow every start
+        threads = max(1, (os.cpu_count() or 1) + 1 + threads)
+    return min(threads, _MOST_THREADS)
 
 
 @functools.cache

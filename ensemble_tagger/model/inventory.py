@@ -63,9 +63,9 @@ class Inventory:
         share = _unknown_share(batch, vocabulary.rows(spelling(batch, language).keys[:, FORM]))
         return cls([], language, vocabulary, segmenter, analysed, respeller=respeller, unknown_share=share)
 
-    def encode(self, sentences: Sentences, layers: Mapping[str, Layer] | None = None) -> Batch:
+    def encode(self, sentences: Sentences | Batch, layers: Mapping[str, Layer] | None = None) -> Batch:
         """A batch to tag, as the model reads it. Only unknown words go through the analyser."""
-        batch = Batch.encode(sentences)
+        batch = sentences if isinstance(sentences, Batch) else Batch.encode(sentences)
         batch.layers, batch.reads = layers or batch.layers, self.reads or batch.reads
         if self.respeller and not self.language.script:  # its alphabet is of the language's own script
             batch = self.respeller.respell(batch, self.vocabulary, self.language)

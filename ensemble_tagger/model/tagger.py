@@ -1,6 +1,5 @@
 """The interface that every backend and ensemble shares."""
 
-import functools
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import field, replace
@@ -23,13 +22,14 @@ from ensemble_tagger.engine.state import State
 from ensemble_tagger.errors import ConfigError, DataError, ModelError
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.registry import load_language
-from ensemble_tagger.model.batches import map_batches
+from ensemble_tagger.model.batches import map_ahead, map_batches
 from ensemble_tagger.model.guidance import Guidance, UserLexicon
 from ensemble_tagger.model.inventory import NO_TAG, Inventory, Tags
 from ensemble_tagger.model.labels import SpanLabels
 from ensemble_tagger.model.names import TAGGERS
 from ensemble_tagger.model.options import Configurable
 from ensemble_tagger.model.options import clone as clone
+from ensemble_tagger.model.raw_text import Stretch, TaggedStretch, stretches, tagged_text
 from ensemble_tagger.model.results import Annotations, Findings, TaggedText, TaggedToken, spec_html
 from ensemble_tagger.model.saving import save
 from ensemble_tagger.model.training import (
@@ -287,15 +287,21 @@ class Tagger(Configurable):
         """Cut raw text into sentences and words as the training corpus was cut, and tag them."""
         if not isinstance(text, str):
             raise DataError("tag_text takes one string; for sentences of words, use predict")
-        sentences = self.inventory.segmenter.split(text)
-        words = [[word for word, _, _ in sentence] for sentence in sentences]
-        layers, confidences, unknown = self.find_layers(words, lexicon=lexicon, marks=True)
-        as_dict = functools.cache(lambda *values: dict(zip(layers, values, strict=True)))
-        tags = layers.get(self.layer) or next(iter(layers.values()))
-        return TaggedText(
-            list(map(TaggedToken, *zip(*spans, strict=True), *marked[:3], map(as_dict, *marked[3:])))
-            for spans, *marked in zip(sentences, tags, confidences, unknown, *layers.values(), strict=True)
-        )
+        inventory = self.inventory
+        if inventory.needs != ("label",):
+            needed_layers(text, inventory.needs)
+        guidance = Guidance(inventory, lexicon) if lexicon else None
+
+        def tag(stretch: Stretch) -> TaggedStretch:
+            batch = inventory.encode(stretch.batch())
+            if guidance:
+                batch.allowed = guidance.allowed(batch)
+            found = self.all_layers(batch)
+            layers = {name: found[name] for name in self.writes}
+            return TaggedStretch(stretch, layers, self.confidences(batch), inventory.unknown(batch))
+
+        parts = stretches(inventory.segmenter.blocks(text), self.width)
+        return tagged_text(list(map_ahead(tag, parts, self.n_jobs)), self.layer)
 
     def score(self, words: Any, tags: Any = None) -> float:
         """Token accuracy, over the words that have a tag."""

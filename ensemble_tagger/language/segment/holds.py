@@ -177,6 +177,8 @@ def learn_holds(runs: Mapping[tuple[str, ...], int], forms: Mapping[str, int]) -
             answer = HOLDS[held[at] + 2 * held[at + 1]]
             if answer == _LEFT != case.default and _is_stop_or_pause(texts[at]):
                 stopped[texts[at - 1], atoms[at - 1].shape, texts[at], case] += count
+            elif answer == _RIGHT and atoms[at + 1].shape == "mark":  # which the word before has no part in
+                answers[Case((*case.contexts[:2], None, None), case.default), answer] += count
             else:
                 answers[case, answer] += count
     return learn_decisions(answers + _without_slips(stopped, forms), least_gains=(3, 3, 2, 1))
