@@ -74,7 +74,9 @@ normalise:
   ’: "'"
   ‘: "'"
 
-abbreviations: [ਡਾ., ਪ੍ਰੋ., ਸ., ਸ੍ਰ., ਸ੍ਰੀ., ਪ੍ਰਿੰ., ਇੰਜ., ਮਾ., ਸਵ., ਰੁ., ਨੰ., ਈ., ਈ.ਪੂ., ਕਿ.ਮੀ., ਕਿ.ਗ੍ਰਾ., ਲਿਮ.]
+abbreviations: [ਡਾ., ਪ੍ਰੋ., ਸ., ਸ੍ਰ., ਸ੍ਰੀ., ਪ੍ਰਿੰ., ਇੰਜ., ਮਾ., ਸਵ., ਰੁ., ਨੰ., ਈ., ਈ.ਪੂ., ਕਿ.ਮੀ., ਕਿ.ਗ੍ਰਾ., ਲਿਮ.,
+  # The names of Latin letters, as initials, but for those that are also words to end a sentence with
+  ਬੀ., ਡੀ., ਐਫ., ਐਚ., ਜੇ., ਐਲ., ਐਮ., ਐਨ., ਆਰ., ਐਸ., ਟੀ., ਯੂ.]
 
 patterns:
   '[%‰$₹€£+=<>@#&^~©°×÷ੴ]+': RD_SYM

@@ -1,4 +1,7 @@
-"""XML and HTML in raw text: taken out before the text is cut, and kept for the output."""
+"""XML and HTML in raw text: taken out before the text is cut, and kept for the output.
+
+So is the line end after a soft hyphen, which a typesetter put inside a word.
+"""
 
 import html
 from bisect import bisect_right
@@ -39,10 +42,11 @@ _PIECE = r"""
           \s*+ /?>
     )
     | \]\]>
+    | (?<=\xad) (?>\r\n|[\r\n]) [ \t]*+ (?=\p{L})
     | & (?: \#\d{1,7} | \#[xX][0-9a-fA-F]{1,6} | [A-Za-z][A-Za-z0-9]{1,31} ) ;
 """
 _FLAGS = frozenset(["async", "checked", "controls", "disabled", "hidden", "nowrap", "open", "selected"])
-_OPENING = regex.compile(r"[<&\]]")
+_OPENING = regex.compile(r"[<&\]]|[\r\n](?<=\xad.)", regex.DOTALL)
 _LINE = regex.compile(r"[^\r\n]+")
 _rest_of_line = regex.compile(r"[ \t]*(?:\r\n|[\r\n]|\Z)").match
 _letters_meet = regex.compile(r"\w\w").fullmatch
@@ -85,7 +89,7 @@ class MarkupRemover:
         """The input that can be dealt with now, and its plain text. Lines of unfinished markup are `held`."""
         text, self.held = self.held + text, ""
         plain = text
-        if "<" in text or (self._has_tags and ("&" in text or "]]>" in text)):
+        if any(sign in text for sign in ("<", "\xad\n", "\xad\r", *(("&", "]]>") if self._has_tags else ()))):
             text, found = self._find(text, is_last)
             plain = "".join(self._without(text, found))
         self._taken += len(text)
@@ -119,7 +123,7 @@ class MarkupRemover:
             match = _pieces(may_go_on).match(text, start, partial=may_go_on)
             if match and (match.partial or match["open"] is not None):
                 stop = _line_start(text, start)
-                while found and found[-1].end() > stop:
+                while found and found[-1].end() >= stop:
                     stop = _line_start(text, found.pop().start())
                 self.held = text[stop:]
                 return text[:stop], found
@@ -138,7 +142,9 @@ class MarkupRemover:
             before = text[done:start]
             line = _line_start(before, len(before))
             last, after_text = before[-1:] or last, bool(before[line:].strip()) or (after_text and not line)
-            if is_reference:
+            if match[0].isspace():
+                instead = ""
+            elif is_reference:
                 instead = html.unescape(match[0]).replace("\n", " ").replace("\r", " ")
                 after_text = after_text or bool(instead.strip())
             else:
@@ -156,7 +162,9 @@ class MarkupRemover:
         """Not what only looks like it: `a <b and c> d`, or `&amp;` in a text that has had no tag."""
         if match[0].startswith("<"):
             return bool(match["value"]) or _FLAGS.issuperset(match.captures("attribute"))
-        return self._has_tags and (match[0].startswith(("&#", "]")) or match[0][1:] in html5)
+        return match[0].isspace() or (
+            self._has_tags and (match[0].startswith(("&#", "]")) or match[0][1:] in html5)
+        )
 
     def _in_place_of(self, tag: Any, last: str, after_text: bool) -> tuple[str, int]:
         """What stands for a piece of markup that follows this character, and where the input goes on."""
