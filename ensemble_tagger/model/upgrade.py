@@ -33,6 +33,7 @@ def _from_version_1(manifest: Manifest) -> Manifest:
     inventories = manifest["inventories"]
     for inventory in inventories:
         inventory |= {"layer": "tag", "reads": [], "needs": [], "scheme": None, "unknown_share": None}
+        inventory["segmenter"] |= {"finals": {}, "scripts": [], "initials_apart": False, "alphabet": None}
     for tagger in list(_taggers(manifest["model"])):
         if tagger["spec"]["type"] in ("chunker", "parser"):
             tagger["state"] = _as_steps(tagger["spec"]["type"], tagger["state"], inventories)

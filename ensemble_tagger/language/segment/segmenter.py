@@ -31,7 +31,6 @@ from ensemble_tagger.language.segment.written import WrittenWords
 BLOCK_CHARACTERS = 250_000
 
 _GREATEST_ODDS = 1_000
-_UNLEARNED = {"finals": {}, "scripts": [], "initials_apart": False}  # what version 1 files lack
 _REST_OF_LINE = re.compile(r"[^\r\n]*+(?:\r\n|[\r\n])?")
 
 
@@ -148,7 +147,7 @@ class Segmenter:
     @classmethod
     def from_state(cls, state: object, language: Language = NO_LANGUAGE) -> Self:
         def part(name: str, is_valid: Callable[[Any], bool]) -> Any:
-            value = (_UNLEARNED | dict(state)).get(name) if isinstance(state, Mapping) else None
+            value = state.get(name) if isinstance(state, Mapping) else None
             if not is_valid(value):
                 raise ModelError(f"the model is damaged: its segmenter has no valid '{name}'")
             return value
