@@ -30,7 +30,7 @@ from ensemble_tagger.model.names import TAGGERS
 from ensemble_tagger.model.options import Configurable
 from ensemble_tagger.model.options import clone as clone
 from ensemble_tagger.model.raw_text import Stretch, TaggedStretch, stretches, tagged_text
-from ensemble_tagger.model.results import Annotations, Findings, TaggedText, TaggedToken, spec_html
+from ensemble_tagger.model.results import Annotations, Findings, TaggedText, spec_html
 from ensemble_tagger.model.saving import save
 from ensemble_tagger.model.training import (
     TrainingSet,
