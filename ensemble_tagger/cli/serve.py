@@ -93,7 +93,7 @@ def _model_file(name: str) -> Path:
     if isinstance(found, Path):
         return found
     language = found.inventory.language
-    folder = cache_folder() / "rules" / hashlib.sha256(repr(language.to_state()).encode()).hexdigest()[:16]
+    folder = cache_folder() / "models" / hashlib.sha256(repr(language.to_state()).encode()).hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)
     found.save(path := folder / f"{language.code}.etm")
     return path

@@ -10,6 +10,7 @@ from typing import Any, Self
 from pydantic import BaseModel, Field
 
 from ensemble_tagger.errors import ModelError
+from ensemble_tagger.files import cache_folder
 from ensemble_tagger.model.model_file import load
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.web.layers import Layers
@@ -28,6 +29,11 @@ class Model:
         tagger.tag_text("Ready.")  # so that the first request does not wait for the kernels to load
         with path.open("rb") as file:
             return cls(path, hashlib.file_digest(file, "sha256").hexdigest(), tagger)
+
+    @property
+    def is_ready_made(self) -> bool:
+        """Such as `universal` or a language's rules, whose kind is not one to train on a person's tags."""
+        return self.path.resolve().is_relative_to(cache_folder().resolve() / "models")
 
     @property
     def writes(self) -> dict[str, str]:

@@ -206,10 +206,8 @@ class Workbench:
         """The tagger and the layers that were asked for, or else the model's own."""
         name, steps = self.settings.get("tagger"), self.settings.get("steps")
         model = self.model.tagger if self.model else None
-        if (
-            model and not (name or steps) and len(model.inventory.vocabulary.keys)
-        ):  # rules alone know no words
-            return make_tagger(model, language=self.language)
+        if self.model and not (name or steps or self.model.is_ready_made):
+            return make_tagger(self.model.tagger, language=self.language)
         if model and not steps and len(model.writes) > 1:
             steps = [layer for layer in model.writes if layer != "deprel"]  # which comes with the heads
         if steps:

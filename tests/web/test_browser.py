@@ -47,10 +47,11 @@ def press(page, *keys):
 
 def submit(page, dialog, **fields):
     page.locator(f".toolbar [data-dialog={dialog}]").click()
+    settle(page)
     for name, value in fields.items():
         page.locator(f"#{dialog} [name={name}]").fill(value)
     page.locator(f"#{dialog} .primary").click()
-    page.wait_for_selector(f"#{dialog}", state="hidden")
+    settle(page)
 
 
 def words(page):
