@@ -29,7 +29,7 @@ _GROUP_OF_FREQUENCY = np.array([0, 1, 1, 1, 2], np.int32)
 _SHRINKAGE = 5.0
 _LEAST_GAIN = 0.006  # of the held-out log loss, that a member must save to be run
 _FEWEST_ACTIVE = 2
-_LEAST_ODDS = 1e-3  # against the leading member's likeliest tag, for the other members to consider a tag
+_LEAST_ODDS = 3e-3  # against the leading member's likeliest tag, for the other members to consider a tag
 # The weights of p and log p are a sum of these rows, neither taken a negative number of times. Any such
 # sum keeps the order of a member's tags. The second row lets the stack tone down middling confidence.
 _CURVES = np.array([[1.0, 0.0], [-1.9, 1.0]])

@@ -114,7 +114,7 @@ class Tagger(Configurable):
 
     def shortlist(self, batch: Batch) -> Shortlist | None:
         lexicon = self.shortlisting_lexicon()
-        return lexicon and shortlist(batch, lexicon)
+        return shortlist(batch, lexicon) if lexicon else None
 
     # Training.
 

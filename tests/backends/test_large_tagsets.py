@@ -64,7 +64,7 @@ def test_it_answers_the_same_after_saving(tagger, tmp_path):
     assert et.load(tmp_path / "model.etm").annotate(TEST[0]) == tagger.annotate(TEST[0])
 
 
-def test_a_member_that_looks_beyond_the_shortlists_is_heard_in_full():
+def test_a_member_that_looks_beyond_the_shortlists_is_weighed_in_full():
     stack = et.make_tagger({"type": "stacking", "folds": 2, "members": ["hmm", "ngram"]}).fit(*TRAIN)
     assert not stack.shortlists_
     assert stack.score(*TEST) > 0.95

@@ -123,7 +123,7 @@ def project_row(
     for lane in range(0, used_width(columns, token, scores.shape[1]), LANES):
         total = load(scores, token, lane)
         for index in range(count):
-            unit = np.uint32(active[index])
+            unit: Any = np.uint32(active[index])
             total += pick(output, unit, columns, token, lane) * hidden[token, unit]
         store(scores, token, lane, total)
 
@@ -155,7 +155,7 @@ def highest(rows: Floats) -> Ints:
     for row in range(len(rows)):
         best, place = row_max(rows, row), 0
         for lane in range(rows.shape[1] - LANES, -1, -LANES):
-            lower = np.int64(trailing_zeros(~lanes_above(best, load(rows, row, lane))))
+            lower = int(np.int64(trailing_zeros(~lanes_above(best, load(rows, row, lane)))))
             place = lane + lower if lower < LANES else place
         places[row] = place
     return places

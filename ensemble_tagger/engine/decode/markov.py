@@ -1,6 +1,6 @@
 """Viterbi and forward-backward for a trigram model, over each word's few plausible tags."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -116,30 +116,30 @@ def _advance(
     """Add a token's states. `pairs` is room for their weights, by the two places, and is left all 0."""
     rows, columns, counts, weights = candidates
     first, forward, before, place, row = lattice
-    word, earlier = np.uint32(rows[token]), np.uint32(rows[token - (not opens)])
-    start, earlier_count = np.uint64(first[token]), np.uint64(1 if opens else counts[earlier])
+    word: Any = np.uint32(rows[token])  # unsigned indices spare Numba's check for negative ones
+    earlier = np.uint32(rows[token - (not opens)])
+    start, earlier_count = np.uint64(first[token]), 1 if opens else counts[earlier]
     low, high = (np.uint64(0), np.uint64(1)) if opens else (np.uint64(first[token - 1]), start)
     best = spread(0.0)
     for lane in range(0, counts[word], LANES):
         for state in range(low, high):
-            step = pick(model.table, row[state], columns, word, lane) * (
-                load(weights, word, lane) * forward[state]
-            )
+            step = pick(model.table, row[state], columns, word, lane) * forward[state]
+            step *= load(weights, word, lane)
             other = load(pairs, place[state], lane)
             merged = larger(other, step) if best_only else other + step
             store(pairs, place[state], lane, merged)
             best = larger(best, merged)
-    top, count = lane_max(best), np.int64(start)
+    top, count = lane_max(best), int(np.int64(start))
     least = np.float32(top * beam)
     for lane in range(0, counts[word], LANES):
         for at in range(earlier_count):
-            count = list_lane(load(pairs, at, lane), least, np.int64(at) << _PLACE_BITS | lane, place, count)
+            count = list_lane(load(pairs, at, lane), least, at << _PLACE_BITS | lane, place, count)
     if count == np.int64(start):  # every weight is 0, as only a damaged model allows
         place[start], count = 0, count + 1
     for state in range(start, np.uint64(count)):
-        at, own = np.uint32(place[state] >> _PLACE_BITS), np.uint32(place[state] & (1 << _PLACE_BITS) - 1)
-        forward[state], before[state], place[state] = pairs[at, own] / top, at, own
-        tag = len(model.context) - 1 if opens else columns[earlier, at]
+        last, own = np.uint32(place[state] >> _PLACE_BITS), np.uint32(place[state] & (1 << _PLACE_BITS) - 1)
+        forward[state], before[state], place[state] = pairs[last, own] / top, last, own
+        tag = len(model.context) - 1 if opens else columns[earlier, last]
         row[state] = model.context[np.uint32(tag), np.uint32(columns[word, own])]
     for lane in range(0, counts[word], LANES):
         for at in range(earlier_count):
@@ -159,7 +159,7 @@ def _trace_back(offsets: Ints, candidates: Candidates, model: Trigrams, lattice:
             for state in range(chosen, np.uint64(first[token + 1])):
                 weight = forward[state] * table[np.uint32(row[state]), np.uint32(following)]
                 better = (weight > best) & ((wanted < 0) | (place[state] == wanted))
-                chosen, best = state if better else chosen, weight if better else best
+                chosen, best = np.uint64(state) if better else chosen, weight if better else best
             following, wanted = columns[rows[token], place[chosen]], before[chosen]
             path[token] = following
     return path
@@ -177,7 +177,8 @@ def _backward(offsets: Ints, candidates: Candidates, model: Trigrams, lattice: L
         start, stop = offsets[sentence], offsets[sentence + 1]
         for token in range(stop - 1, start - 1, -1):
             last, total = token == stop - 1, np.float32(1e-36)
-            word, later = np.uint32(rows[token]), np.uint32(rows[token + (not last)])
+            word = np.uint32(rows[token])
+            later: Any = np.uint32(rows[token + (not last)])
             low, high = np.uint64(first[token]), np.uint64(first[token + 1])
             for state in range(low, high):
                 onward = spread(0.0)
@@ -192,7 +193,7 @@ def _backward(offsets: Ints, candidates: Candidates, model: Trigrams, lattice: L
                     store(arriving, at, lane, spread(0.0))
             scale, goes_on = np.float32(1) / total, np.float32(token > start)
             for state in range(low, high):
-                at, weight = np.uint32(place[state]), backward[state] * scale
-                result[token, np.uint32(columns[word, at]) if width else at] += forward[state] * weight
-                arriving[np.uint32(before[state]), at] = weight * weights[word, at] * goes_on
+                own, weight = np.uint32(place[state]), backward[state] * scale
+                result[token, np.uint32(columns[word, own]) if width else own] += forward[state] * weight
+                arriving[np.uint32(before[state]), own] = weight * weights[word, own] * goes_on
     return result

@@ -196,7 +196,7 @@ def _own_keys(
             at, start = np.uint64(starts[word] + len(templates)), np.uint64(char_starts[word])
             for length in inner:
                 for position in range(start, start + np.uint64(max(0, scanned[word] - length + 1))):
-                    keys[at] = _run_key(chars, position, length)
+                    keys[at] = _run_key(chars, np.uint64(position), length)
                     at += np.uint64(1)
     return starts, keys
 

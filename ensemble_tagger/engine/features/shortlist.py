@@ -47,8 +47,8 @@ class Shortlist(NamedTuple):
 
     @classmethod
     def of(cls, lexical: Floats, rows: Ints) -> "Shortlist":
-        listed = (part.take(rows, axis=0) for part in plausible_tags(lexical, _LEAST_ODDS, _LENGTH))
-        return cls(*listed, lexical, rows)
+        columns, counts, shares = plausible_tags(lexical, _LEAST_ODDS, _LENGTH)
+        return cls(columns.take(rows, axis=0), counts.take(rows), shares.take(rows, axis=0), lexical, rows)
 
     def scores(self, weight: float = _LEXICON_WEIGHT) -> Floats:
         """What scores start at: `weight` times the lexicon's log probability; `IMPOSSIBLE` for padding."""
@@ -68,7 +68,8 @@ class Shortlist(NamedTuple):
 
         Tags that are not on this list keep the share that the lexicon gives them.
         """
-        return _widen(probabilities, *(shortened or self)[:2], self)
+        given = shortened or self
+        return _widen(probabilities, given.columns, given.counts, self)
 
     def shortened(self, probabilities: Floats, least_odds: float) -> tuple["Shortlist", Floats]:
         """A list one lane long, of the tags that these probabilities favour, and their part of them."""
@@ -78,7 +79,7 @@ class Shortlist(NamedTuple):
 
     def including(self, gold: Ints) -> tuple["Shortlist", Ints]:
         """For training: a copy that lists each token's right tag, and that tag's place."""
-        columns, counts, probabilities = (part.copy() for part in self[:3])
+        columns, counts, probabilities = self.columns.copy(), self.counts.copy(), self.probabilities.copy()
         missing = np.flatnonzero((gold >= 0) & (columns != gold[:, None]).all(axis=1))
         counts[missing] = np.minimum(counts[missing] + 1, columns.shape[1])
         added, listed = (missing, counts[missing] - 1), probabilities[missing]

@@ -111,17 +111,20 @@ def train(
             starts = overlapping_rows(features, rows, tags)
             features, shape = moved(features, starts), (int(starts[-1]) + tags, 1)
     model = Model(
-        *(Parameters.zeros(*each) for each in (shape, (hidden, width), (tags, width))),
-        np.ones((tags, width), np.float32),
+        features=Parameters.zeros(*shape),
+        output=Parameters.zeros(hidden, width),
+        transitions=Parameters.zeros(tags, width),
+        factors=np.ones((tags, width), np.float32),
     )
     model.output.weights[:, :tags] = random.normal(0, (hidden or 1) ** -0.5, (hidden, tags))
     if hidden:
         model.features.weights[1:] = random.normal(0, 0.01, (rows - 1, hidden))
-    recipe = recipe._replace(**{name: float(getattr(recipe, name)) for name in ("rate", "dropout", "margin")})
+    recipe = recipe._replace(dropout=float(recipe.dropout))  # a whole number would compile another kernel
     for number in range(recipe.epochs):
         order, noise = runs[random.permutation(len(runs))], random.integers(1, 2**63, dtype=np.uint64)
         epoch(model, features, targets, columns, order, recipe, number * len(runs), noise)
-    return Weights(*(part.averaged(recipe.epochs * len(runs)) for part in model[:3]), starts)
+    inputs, output, transitions = (part.averaged(recipe.epochs * len(runs)) for part in model[:3])
+    return Weights(inputs, output, transitions, starts)
 
 
 def overlapping_rows(features: Features, rows: int, tags: int) -> Ints:
@@ -141,7 +144,17 @@ def overlapping_rows(features: Features, rows: int, tags: int) -> Ints:
 
 def moved(features: Features, starts: Ints) -> Features:
     """Features as the `overlapping_rows` that they start at."""
-    return features._replace(own=starts.take(features.own), context=starts.take(features.context))
+    context = _starts_of(features.context.ravel(), starts).reshape(features.context.shape)
+    return features._replace(own=_starts_of(features.own, starts), context=context)
+
+
+@kernel
+def _starts_of(rows: Ints, starts: Ints) -> Ints:
+    """`starts[rows]`, for which NumPy would first copy the rows as 64-bit numbers."""
+    found = np.empty_like(rows)
+    for index in range(len(rows)):
+        found[index] = starts[np.uint32(rows[index])]
+    return found
 
 
 @kernel
