@@ -20,7 +20,8 @@ from ensemble_tagger.errors import DataError, ModelError
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.plugin.rules import Rule
 from ensemble_tagger.language.registry import load_language
-from ensemble_tagger.model.training import NO_TAG, Inventory, TrainingSet
+from ensemble_tagger.model.inventory import Inventory
+from ensemble_tagger.model.training import NO_TAG, TrainingSet
 
 _SAME_TAGSET = 0.9  # the share of a corpus's tags that a tagset must have to count as the corpus's own
 
