@@ -61,6 +61,7 @@ from .experiment.starter import init_config as init_config
 from .language.language import Language as Language
 from .language.registry import load_language as load_language
 from .language.registry import register_language as register_language
+from .pipeline.borrowing import borrowing as borrowing
 from .pipeline.kinds.catalogue import register_kind as register_kind
 from .pipeline.kinds.kind import Kind as Kind
 from .pipeline.pipeline import Pipeline as Pipeline

@@ -10,6 +10,7 @@ import typer
 
 from ensemble_tagger.cli.options import (
     TAGGER_NAMES,
+    BorrowOption,
     ColumnOption,
     CorporaArgument,
     EncodingOption,
@@ -147,6 +148,7 @@ def cross_validate(
     shuffle: Annotated[bool, typer.Option("--shuffle", help="Deal sentences into folds at random.")] = False,
     layers: LayersOption = None,
     reads: ReadsOption = None,
+    borrow: BorrowOption = None,
     curve: Annotated[bool, typer.Option("--curve", help="Add a learning curve on the last fold.")] = False,
     as_json: JsonOption = False,
     details: DetailsOption = False,
@@ -167,7 +169,7 @@ def cross_validate(
 
     plugin = load_language(language, script)
     models = {
-        name: untrained(name, layers, reads, language=plugin, random_state=seed)
+        name: untrained(name, layers, reads, borrow, language=plugin, random_state=seed)
         for name in tagger or ["default"]
     }
     corpus = read_corpus(input_files(corpora), format, column, encoding, strict)

@@ -7,6 +7,7 @@ import typer
 
 from ensemble_tagger.cli.options import (
     TAGGER_NAMES,
+    BorrowOption,
     ColumnOption,
     CorporaArgument,
     EncodingOption,
@@ -76,6 +77,7 @@ def train(
     tagger: Annotated[str, typer.Option(metavar="NAME", help=f"{TAGGER_NAMES}.")] = "default",
     layers: LayersOption = None,
     reads: ReadsOption = None,
+    borrow: BorrowOption = None,
     language: LanguageOption = None,
     script: ScriptOption = None,
     dev: Annotated[
@@ -100,7 +102,7 @@ def train(
     from ensemble_tagger.outputs.named import MODEL, check_output
 
     plugin = load_language(language, script)
-    model = untrained(tagger, layers, reads, language=plugin if language else None, random_state=seed)
+    model = untrained(tagger, layers, reads, borrow, language=plugin if language else None, random_state=seed)
     files = input_files(corpora)
     check_output(output, MODEL, [*files, *corpus_files(filter(None, [dev, raw]))])
     read = partial(read_corpus, format=format, column=column, encoding=encoding, strict=strict)

@@ -55,8 +55,18 @@ def open_model(name: str, script: str | None = None, gold_tags: Sequence[str | N
     return tagger.with_script(script) if script else tagger
 
 
-def untrained(tagger: str, layers: str | None, reads: Sequence[str] | None, **options: Any) -> Tagger:
-    """The model that --tagger, --layers and --reads ask for."""
+def untrained(
+    tagger: str, layers: str | None, reads: Sequence[str] | None, borrow: Sequence[str] | None, **options: Any
+) -> Tagger:
+    """The model that --tagger, --layers, --reads and --borrow ask for."""
+    from ensemble_tagger.pipeline.borrowing import borrowing
+
+    spec = borrowing(tagger, *map(_source, borrow)) if borrow else tagger
     if layers is None and not reads:
-        return make_tagger(tagger, **options)
-    return make_tagger("pipeline", steps=layers, tagger=tagger, reads=reads or (), **options)
+        return make_tagger(spec, **options)
+    return make_tagger("pipeline", steps=layers, tagger=spec, reads=reads or (), **options)
+
+
+def _source(name: str) -> str:
+    """A run's folder stands for its model. A ready model is built only when training needs it."""
+    return name if names_ready_model(name) else str(model_file(name))

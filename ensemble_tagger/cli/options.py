@@ -82,6 +82,12 @@ LayersOption = Annotated[
 ReadsOption = Annotated[
     list[str] | None, typer.Option(metavar="NAME", help="A column to take features from. May be repeated.")
 ]
+BorrowOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="OTHER", help="A corpus or model with any tagset, to learn from too. May be repeated."
+    ),
+]
 LanguageOption = Annotated[str | None, typer.Option(metavar="CODE", help="A language's code or folder.")]
 ScriptOption = Annotated[str | None, typer.Option(metavar="NAME", help="wx, for words in WX notation.")]
 SeedOption = Annotated[

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args
 
+from ensemble_tagger.corpus.datasets import DATASETS
 from ensemble_tagger.errors import unknown_name
 from ensemble_tagger.experiment.config import RunConfig
 from ensemble_tagger.language.registry import language_codes, load_language
@@ -13,8 +14,10 @@ from ensemble_tagger.model.options import OptionError, option_types
 from ensemble_tagger.model.registry import Member, Members, find_tagger, make_tagger
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.outputs.named import MODEL_SUFFIX
+from ensemble_tagger.pipeline.borrowing import Source, Sources
 from ensemble_tagger.pipeline.pipeline import Steps
 from ensemble_tagger.pipeline.planning import STEPS
+from ensemble_tagger.pipeline.ready import READY_MODELS
 from ensemble_tagger.yaml_file import KeyPath, YamlFile
 
 _STEP_OPTIONS = {
@@ -116,12 +119,24 @@ def _anchored(spec: Any, folder: Path) -> Any:
             copy[name] = anchored_language(value, folder)
         elif hints.get(name) in (Member, Members, Steps):
             copy[name] = _anchored(value, folder)
+        elif hints.get(name) in (Source, Sources):
+            copy[name] = _anchored_source(value, folder)
         elif isinstance(value, str) and Path in get_args(hints.get(name)):
             copy[name] = str((folder / Path(value).expanduser()).resolve())
         elif isinstance(value, str) and os.PathLike[str] in get_args(hints.get(name)):  # a folder, or a name
             path = (folder / Path(value).expanduser()).resolve()
             copy[name] = str(path) if path.is_dir() else value
     return copy
+
+
+def _anchored_source(source: Any, folder: Path) -> Any:
+    """The name of a dataset or a ready model stays, unless a file beside the config has that name."""
+    if isinstance(source, list):
+        return [_anchored_source(each, folder) for each in source]
+    if not isinstance(source, str) or not source:
+        return source
+    path = (folder / Path(source).expanduser()).resolve()
+    return source if source in (*DATASETS, *READY_MODELS) and not path.exists() else str(path)
 
 
 def _option_types(name: Any) -> Mapping[str, Any]:

@@ -12,8 +12,8 @@ from ensemble_tagger.corpus.layers import POS_LAYERS, TAG, Values, proper_layer
 from ensemble_tagger.corpus.spans import Scheme
 from ensemble_tagger.engine.batch import Batch, Sentences, as_lines
 from ensemble_tagger.engine.features.spelling import FORM, spelling
-from ensemble_tagger.engine.jit import Flags, Ints
-from ensemble_tagger.engine.keys import KeyTable
+from ensemble_tagger.engine.jit import Flags, Ints, Keys
+from ensemble_tagger.engine.keys import TEXT_BASE, KeyTable
 from ensemble_tagger.engine.layer import Layer
 from ensemble_tagger.engine.morphology.analyser import Analyses, analyser, analyses, analyses_by_row
 from ensemble_tagger.engine.state import State, read_array
@@ -47,6 +47,7 @@ class Inventory:
     reads: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
     scheme: Scheme | None = None
+    sentences: KeyTable | None = None  # a key for each; version 1 files have none
     respeller: Respeller | None = None
     unknown_share: float | None = None  # of the words of held-out training text
 
@@ -61,7 +62,9 @@ class Inventory:
         vocabulary = KeyTable(np.unique(spelling(batch, language).keys[:, FORM]))
         analysed = analyses_by_row(vocabulary, batch, language) if language.analyses_words else None
         share = _unknown_share(batch, vocabulary.rows(spelling(batch, language).keys[:, FORM]))
-        return cls([], language, vocabulary, segmenter, analysed, respeller=respeller, unknown_share=share)
+        sentences = KeyTable(np.unique(_sentence_keys(batch, language)))
+        inventory = cls([], language, vocabulary, segmenter, analysed, sentences=sentences)
+        return replace(inventory, respeller=respeller, unknown_share=share)
 
     def encode(self, sentences: Sentences | Batch, layers: Mapping[str, Layer] | None = None) -> Batch:
         """A batch to tag, as the model reads it. Only unknown words go through the analyser."""
@@ -127,6 +130,12 @@ class Inventory:
         unknown: Flags = self.vocabulary.rows(spelling(batch, self.language).keys[:, FORM])[batch.ids] == 0
         return unknown
 
+    def has_seen(self, batch: Batch) -> Flags:
+        """Marks the sentences that training had or, if those are not on record, whose words it all had."""
+        if self.sentences is None:
+            return np.diff(np.append(0, self.unknown(batch).cumsum())[batch.offsets]) == 0
+        return np.not_equal(self.sentences.rows(_sentence_keys(batch, self.language)), 0)
+
     def has_text_of(self, other: "Inventory") -> bool:
         """Whether the two differ only in their `layer_state`, as those of a pipeline's steps do."""
         return self.vocabulary is other.vocabulary and self.language is other.language
@@ -153,6 +162,7 @@ class Inventory:
             **self.layer_state(),
             "language": self.language.to_state(),
             "vocabulary": self.vocabulary.keys,
+            "sentences": self.sentences and self.sentences.keys,
             "segmenter": self.segmenter.to_state(),
             "analysed": self.analysed and self.analysed._asdict(),
             "respeller": self.respeller and self.respeller.get_state(),
@@ -172,6 +182,9 @@ class Inventory:
         inventory = cls(
             [], language, vocabulary, segmenter, analysed, respeller=respeller, unknown_share=share
         )
+        if state["sentences"] is not None:
+            keys = read_array(state, "sentences", np.uint64, (None,))
+            inventory = replace(inventory, sentences=KeyTable(keys))
         return inventory.with_layer_state(state)
 
 
@@ -185,3 +198,10 @@ def _unknown_share(batch: Batch, rows: Ints) -> float | None:
         np.bincount(part, minlength=words.max() + 1) > 0 for part in np.array_split(words, _STRETCHES)
     )
     return float(np.mean(np.take(stretches, words) == 1))
+
+
+def _sentence_keys(batch: Batch, language: Language) -> Keys:
+    """The sum of a sentence's words' keys, each multiplied by an odd number that its place decides."""
+    places = (np.arange(len(batch)) - batch.per_token(batch.offsets[:-1])).astype(np.uint64)
+    terms = spelling(batch, language).keys[batch.ids, FORM] * (TEXT_BASE + 2) ** (7 * places + 1)
+    return np.diff(np.append(np.uint64(0), terms.cumsum())[batch.offsets])

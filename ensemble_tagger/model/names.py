@@ -77,6 +77,7 @@ TAGGERS = Registry(
         "parser": "ensemble_tagger.pipeline.shortcuts:DependencyParser",
         "specialised_hmm": "ensemble_tagger.backends.hmm.specialised:SpecialisedHMM",
         "pipeline": "ensemble_tagger.pipeline.pipeline:Pipeline",
+        "borrowed": "ensemble_tagger.pipeline.borrowing:BorrowedTagger",
         "column": "ensemble_tagger.ensemble.outside:ColumnTagger",
         "saved": "ensemble_tagger.ensemble.outside:SavedTagger",
         "voting": "ensemble_tagger.ensemble.voting:VotingTagger",

@@ -110,6 +110,6 @@ def portable(spec: Any) -> Any:
     options = {name: portable(value) for name, value in spec.items() if name != "n_jobs"}
     if isinstance(language := options.get("language"), str):
         options["language"] = Path(language).name
-    if spec["type"] == "saved":
-        options["model"] = Path(options["model"]).name
+    if file := {"saved": "model", "borrowed": "source"}.get(spec["type"]):
+        options[file] = Path(options[file]).name
     return options

@@ -32,7 +32,8 @@ def upgraded(manifest: Manifest) -> Manifest:
 def _from_version_1(manifest: Manifest) -> Manifest:
     inventories = manifest["inventories"]
     for inventory in inventories:
-        inventory |= {"layer": "tag", "reads": [], "needs": [], "scheme": None, "unknown_share": None}
+        inventory |= {"layer": "tag", "reads": [], "needs": [], "scheme": None}
+        inventory |= {"unknown_share": None, "sentences": None}
         inventory["segmenter"] |= {"finals": {}, "scripts": [], "initials_apart": False, "alphabet": None}
     for tagger in list(_taggers(manifest["model"])):
         if tagger["spec"]["type"] in ("chunker", "parser"):

@@ -36,8 +36,8 @@ def universal(sources: Iterable[str] = UNIVERSAL_SOURCES, model: str = DEFAULT_M
     )
     tagger = EncoderTagger(model=model, C=_INVERSE_PENALTY)
     data = tagger.training_set(Corpus(words, tags, tag_layer="upos"))
-    # How these languages split and join their words is no guide to another's.
-    inventory = replace(data.inventory, segmenter=Segmenter.learn([]))
+    # How these languages spell, split and join their words is no guide to another's.
+    inventory = replace(data.inventory, segmenter=Segmenter.learn([]), respeller=None, unknown_share=None)
     return tagger.restore(inventory, tagger.learned(data, [each.token_count for each in samples]))
 
 

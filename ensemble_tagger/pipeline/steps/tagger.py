@@ -3,6 +3,7 @@
 import copy
 from collections import Counter
 from collections.abc import Callable, Mapping
+from os import PathLike
 from typing import Any, Self
 
 from ensemble_tagger.corpus.corpus import Corpus
@@ -19,6 +20,7 @@ from ensemble_tagger.model.options import clone, within
 from ensemble_tagger.model.registry import Member, as_member, make_tagger
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.model.training import TrainingSet
+from ensemble_tagger.pipeline.borrowing import Sources, borrowing
 from ensemble_tagger.pipeline.kinds.kind import Kind
 from ensemble_tagger.pipeline.kinds.spans import Spans
 from ensemble_tagger.pipeline.steps.step import Step
@@ -27,9 +29,12 @@ _SEEDS = 2**32
 
 
 class TaggerStep(Step):
-    """tagger: what learns the layer: a name, or a mapping of a type and its options"""
+    """tagger: what learns the layer: a name, or a mapping of a type and its options
+    borrow: other corpora or models to learn from too, whatever their tagsets
+    """
 
     tagger: Member = None
+    borrow: Sources = ()
 
     gives_confidence = True
 
@@ -37,6 +42,7 @@ class TaggerStep(Step):
         with within("tagger"):
             tagger = make_tagger(as_member(self.tagger or "default"), n_jobs=self.n_jobs)
         tagger = self.rules.prepared(tagger) if self.reads else tagger
+        tagger = borrowing(tagger, *[self.borrow] if isinstance(self.borrow, str | PathLike) else self.borrow)
         return tagger.set_params(random_state=(self.random_state + int(tagger.random_state)) % _SEEDS)
 
     def check_options(self) -> None:
@@ -94,7 +100,7 @@ class TaggerStep(Step):
 
     def stand_in(self) -> Step:
         is_slow = isinstance(self.tagger_, Ensemble) and not self.tagger_.input_layers()
-        return clone(self).set_params(tagger="fast") if is_slow else clone(self)
+        return clone(self).set_params(tagger="fast", borrow=()) if is_slow else clone(self)
 
     def changed(self, change: Callable[[Any], Tagger]) -> Self:
         """This fitted step with another tagger, such as one of its ensemble's members."""
@@ -103,7 +109,7 @@ class TaggerStep(Step):
         return step
 
     def saved_spec(self) -> dict[str, Any]:
-        return self.spec() | {"tagger": self.tagger_.type_name()}
+        return self.spec() | {"tagger": self.tagger_.type_name(), "borrow": []}  # its members borrow
 
     def get_state(self) -> State:
         return {"tagger": self.tagger_}
