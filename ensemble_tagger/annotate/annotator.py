@@ -66,7 +66,8 @@ class Annotator:
         kept = {
             name: [sentence.layer(place) or [None] * len(sentence.words) for sentence in sentences]
             for name, place in places.items()
-            if self.keep_tags and (name == tagger.layer or not tagger.builds_on_tags)
+            if (self.keep_tags and (name == tagger.layer or not tagger.builds_on_tags))
+            or name in getattr(tagger, "guessed_layers", ())
         }
         layers, confidences, unknown = tagger.find_layers(text, kept, self.lexicon, self.confidence)
         chosen = places[tagger.layer if tagger.layer in layers else tagger.headline]

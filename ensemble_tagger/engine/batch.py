@@ -153,6 +153,13 @@ class Batch:
         """Repeat one value per sentence for each of its tokens."""
         return np.repeat(values, np.diff(self.offsets))
 
+    def sentences_with(self, tokens: Flags) -> Flags:
+        """Marks the sentences that have a marked token."""
+        return np.diff(np.append(0, tokens.cumsum())[self.offsets]) > 0
+
+    def in_sentences_with(self, tokens: Flags) -> Flags:
+        return self.per_token(self.sentences_with(tokens))
+
     def tokens_of(self, sentences: NDArray[Any]) -> NDArray[Any]:
         """The tokens of the sentences that an array marks or lists."""
         starts, lengths = self.offsets[:-1][sentences], np.diff(self.offsets)[sentences]

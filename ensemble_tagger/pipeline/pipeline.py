@@ -50,10 +50,12 @@ class Pipeline(Stepwise):
 
     def steps_for(self, corpus: Corpus) -> list[Step]:
         if self.steps in (None, "all"):
-            asked = list(map(make_step, every_layer(corpus) if self.steps else [corpus.tag_layer]))
+            asked = list(
+                map(make_step, every_layer(corpus, self._has_stems) if self.steps else [corpus.tag_layer])
+            )
         else:
             asked = self._asked()
-        steps = plan(asked, corpus, self.tagger, self.reads)
+        steps = plan(asked, corpus, self.tagger, self.reads, self._has_stems)
         written = [step.writes for step in steps if not step.hidden]
         if self.scored_by and spelled_as_in(written, self.scored_by) not in written:
             raise OptionError(unknown_name("layer", self.scored_by, written), ("scored_by",))

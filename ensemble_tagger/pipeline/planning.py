@@ -21,6 +21,9 @@ STEPS = {
     "tagger": "ensemble_tagger.pipeline.steps.tagger:TaggerStep",
     "gazetteer": "ensemble_tagger.pipeline.steps.gazetteer:Gazetteer",
     "function": "ensemble_tagger.pipeline.steps.function:FunctionStep",
+    "stems": "ensemble_tagger.pipeline.steps.stems:StemStep",
+    "bundles": "ensemble_tagger.pipeline.steps.bundles:BundleStep",
+    "edits": "ensemble_tagger.pipeline.steps.edits:EditStep",
     "parser": "ensemble_tagger.pipeline.syntax.dependencies:ParserStep",
 }
 _AFTER_THE_TAGS = ("xpos", "feats", "lemma", "chunk", "ner", "head")
@@ -53,15 +56,17 @@ def make_step(spec: StepSpec) -> Step:
     return step
 
 
-def every_layer(corpus: Corpus) -> list[str]:
+def every_layer(corpus: Corpus, has_stems: bool) -> list[str]:
     """The standard layers that a corpus has, in the order in which each helps the next."""
     tags = _parts_of_speech(corpus)
     later = [
-        name for name in _AFTER_THE_TAGS if corpus.layer(name) not in (None, tags and corpus.layer(tags))
+        name
+        for name in _AFTER_THE_TAGS
+        if name != tags and (corpus.layer(name) or (name == "lemma" and has_stems))
     ]
-    if tags == "upos" and "xpos" not in later and corpus.layer("xpos"):
-        later.insert(0, "xpos")  # though it only repeats the first
-    return [*filter(None, [tags]), *later] or [corpus.tag_layer]
+    if tags == TAG and corpus.layer("xpos") is corpus.layer(TAG):
+        later.remove("xpos")  # which is only the proper name of those tags
+    return [tags, *later] if tags else later if len(corpus) and later else [corpus.tag_layer, *later]
 
 
 def _parts_of_speech(corpus: Corpus) -> str | None:
@@ -72,25 +77,34 @@ def _parts_of_speech(corpus: Corpus) -> str | None:
     return next((name for name in names if name in corpus.layers and corpus.layer(name)), None)
 
 
-def plan(asked: Sequence[Step], corpus: Corpus, tagger: Spec, columns: Sequence[str]) -> list[Step]:
-    """Complete the steps for a corpus. By default, those that learn get `tagger` and read `columns`."""
+def plan(
+    asked: Sequence[Step], corpus: Corpus, tagger: Spec, columns: Sequence[str], has_stems: bool = False
+) -> list[Step]:
+    """Complete the steps for a corpus. By default, those that learn get `tagger` and read `columns`.
+
+    If the language `has_stems`, they serve for lemmas that the corpus lacks.
+    """
     steps: list[Step] = []
     for step in map(clone, asked):
+        if step.writes == "lemma" and step.learns_from_corpus and has_stems and not corpus.layer("lemma"):
+            step = make_step({"writes": "lemma", "stems": True, "hidden": step.hidden})
         step.writes = _parts_of_speech(corpus) or TAG if step.writes == TAG else step.writes
         if step.learns_from_corpus:
             step.writes = spelled_as_in(corpus.layers, step.writes)
         step.kind = step.kind or kind_of(
             step.writes, set(chain.from_iterable(corpus.layer(step.writes) or ()))
         )
-        if step.learns_from_corpus:
+        if step.learns_from_corpus and (
+            len(corpus) or step.kind != "tags"
+        ):  # a language's rules need no corpus
             _require(corpus, step)
-            if step.reads is None and _lacks_tags(step, steps, asked) and (name := _parts_of_speech(corpus)):
+        if step.reads is None and (step.learns_from_corpus or step.fills_gaps_only):
+            if _lacks_tags(step, steps, asked) and (name := _parts_of_speech(corpus)):
                 steps.append(TaggerStep(name, list(columns), "tags", hidden=True, tagger=tagger))
-        if step.reads is None:
-            step.reads = [*_usual_inputs(step, steps), *columns] if step.learns_from_corpus else []
-        step.reads = list(dict.fromkeys(_as_written(name, steps, corpus) for name in step.reads))
+            step.reads = [*_usual_inputs(step, steps), *columns]
+        step.reads = list(dict.fromkeys(_as_written(name, steps, corpus) for name in step.reads or ()))
         if isinstance(step, TaggerStep) and step.tagger is None:
-            step.tagger = step.rules.tagger or tagger
+            step.tagger = (any(name in POS_LAYERS for name in step.reads) and step.rules.tagger) or tagger
         steps.append(step)
     check_order(steps)
     return steps
@@ -119,9 +133,7 @@ def _require(corpus: Corpus, step: Step) -> None:
 
 
 def _lacks_tags(step: Step, earlier: Sequence[Step], asked: Sequence[Step]) -> bool:
-    """Whether the step leans on parts of speech that no step gives. Entities do well enough without them."""
-    is_leaning = TAG in step.rules.reads and step.kind != "spans"
-    return is_leaning and not any(each.writes in POS_LAYERS for each in [*earlier, *asked])
+    return step.rules.needs_tags and not any(each.writes in POS_LAYERS for each in [*earlier, *asked])
 
 
 def _usual_inputs(step: Step, earlier: Sequence[Step]) -> list[str]:

@@ -11,7 +11,7 @@ import numpy as np
 from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.layers import POS_LAYERS
 from ensemble_tagger.engine.batch import Batch
-from ensemble_tagger.engine.jit import Flags, Floats, Ints
+from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.layer import Layer
 from ensemble_tagger.engine.state import State
 from ensemble_tagger.ensemble.wrapper import Wrapper
@@ -39,6 +39,10 @@ class Stepwise(Wrapper):
     def steps_for(self, corpus: Corpus) -> list[Step]:
         """Its steps, completed by `planning.plan`."""
         raise NotImplementedError
+
+    @property
+    def _has_stems(self) -> bool:
+        return load_language(self.language).analyses_words
 
     # Training.
 
@@ -80,6 +84,10 @@ class Stepwise(Wrapper):
     def writes(self) -> dict[str, str]:
         _ = self.inventory  # which refuses a model that is not trained
         return {name: step.kind or "tags" for step in self.steps_ if not step.hidden for name in step.layers}
+
+    @property
+    def guessed_layers(self) -> set[str]:
+        return {step.writes for step in self.steps_ if step.fills_gaps_only}
 
     @property
     def headline(self) -> str:
@@ -150,7 +158,7 @@ class Stepwise(Wrapper):
             step, view = self.steps_[number], self._input(batch, number)
             came = np.zeros(len(batch), np.bool_)
             for name in batch.kept.keys() & view.reads if len(self.stages_[number]) > 1 else ():
-                came |= _in_sentences_with(batch, batch.kept[name].has_value())
+                came |= batch.in_sentences_with(batch.kept[name].has_value())
             found = dict((self.stages_[number][GOLD] if came.any() else step).apply(view))
             if came.any() and not came.all():
                 found = {name: layer.replaced(came, found[name]) for name, layer in step.apply(view).items()}
@@ -158,7 +166,7 @@ class Stepwise(Wrapper):
                 kept = batch.kept[name].has_value()
                 is_whole = step.rules.is_whole and not (number == self._main and step.plain_tagger)
                 found[name] = found[name].replaced(
-                    _in_sentences_with(batch, kept) if is_whole else kept, batch.kept[name]
+                    batch.in_sentences_with(kept) if is_whole else kept, batch.kept[name]
                 )
             return found
 
@@ -201,8 +209,3 @@ class Stepwise(Wrapper):
             )
         self._use(stages)
         check_order(self.steps_)
-
-
-def _in_sentences_with(batch: Batch, marked: Flags) -> Flags:
-    """Marks all the tokens of each sentence that has a marked one."""
-    return batch.per_token(np.diff(np.append(0, marked.cumsum())[batch.offsets]) > 0)

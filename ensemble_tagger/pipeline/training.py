@@ -13,7 +13,7 @@ from ensemble_tagger.engine.keys import digest
 from ensemble_tagger.engine.layer import Layer
 from ensemble_tagger.model.folds import predicted_layers
 from ensemble_tagger.model.training import TrainingSet, as_layers, needed_layers
-from ensemble_tagger.pipeline.steps.step import Step
+from ensemble_tagger.pipeline.steps.step import Step, right_name
 
 # A fitted step, for text whose inputs are GOLD because they came with it, or are PREDICTED, or one for each.
 Stages = dict[str, Step]
@@ -33,16 +33,18 @@ def train_steps(
 ) -> list[Stages]:
     gold = as_layers(needed_layers(corpus, outside_layers(steps)))
     predicted, trained = dict(gold), []
-    for number, step in enumerate(steps):
-        is_read_later = any(
-            set(step.layers).intersection(later.input_layers()) for later in steps[number + 1 :]
-        )
+    taught: set[str] = set()  # the layers that some step learns from, however indirectly
+    for step in reversed(steps):
+        if step.learns_from_corpus or not taught.isdisjoint(step.layers):
+            taught.update(step.input_layers())
+    for step in steps:
+        is_read_later = not taught.isdisjoint(step.layers)
         right = {
             name: Layer.of(chain.from_iterable(corpus.choosing(name).tags))
             for name in step.layers
             if step.learns_from_corpus
         }
-        on_gold, on_predicted = (_lesson(data, step, inputs, right) for inputs in (gold, predicted))
+        on_gold, on_predicted = (_lesson(data, step, inputs, gold, right) for inputs in (gold, predicted))
         if on_gold is on_predicted or not step.learns_from_corpus:
             stages = {GOLD: step.fitted(on_gold)}
         else:
@@ -50,21 +52,27 @@ def train_steps(
             stages = {source: step.fitted(on_gold if source == GOLD else mixed) for source in sources}
         trained.append(stages)
         fitted = stages.get(PREDICTED) or stages[GOLD]
-        if is_read_later and not step.learns_from_corpus:
+        if step.learns_from_corpus:
+            gold |= right
+            is_needed = is_read_later and PREDICTED in sources
+            predicted |= _out_of_fold(fitted, on_predicted, n_jobs) if is_needed else right
+        else:
             gold |= (found := fitted.apply(on_gold.batch))
             predicted |= found if on_gold is on_predicted else fitted.apply(on_predicted.batch)
-        elif is_read_later:
-            gold |= right
-            predicted |= _out_of_fold(fitted, on_predicted, n_jobs) if PREDICTED in sources else right
     return trained
 
 
 def _lesson(
-    data: TrainingSet, step: Step, inputs: Mapping[str, Layer], right: Mapping[str, Layer]
+    data: TrainingSet,
+    step: Step,
+    inputs: Mapping[str, Layer],
+    gold: Mapping[str, Layer],
+    right: Mapping[str, Layer],
 ) -> TrainingSet:
     """The training text with what a step reads and learns. Equal ones are one, and so share work."""
     layers = {name: inputs[name] for name in step.input_layers()} | dict(right)
     reads = tuple(step.reads or ())
+    layers |= {right_name(name): gold[name] for name in reads}
     content = [(name, digest(layer.ids), tuple(layer.names)) for name, layer in layers.items()]
     lesson: TrainingSet = data.shared(
         ("step", reads, *content), lambda: replace(data, batch=data.batch.reading(reads, layers))
@@ -82,7 +90,7 @@ def _with_both(gold: TrainingSet, predicted: TrainingSet) -> TrainingSet:
             wrong |= np.not_equal(
                 *(np.array(each.values(), object) for each in (layer, predicted.batch.layers[name]))
             )
-        copies = 1 + (np.diff(np.append(0, wrong.cumsum())[batch.offsets]) > 0)
+        copies = 1 + batch.sentences_with(wrong)
         sentences = np.repeat(np.arange(len(copies)), copies)
         both, tokens = gold.subset(sentences), batch.tokens_of(sentences)
         is_second = both.batch.per_token(np.diff(sentences, prepend=-1) == 0)

@@ -39,6 +39,8 @@ _UNIVERSAL = frozenset(
 class Features(Kind):
     layers = ("feats",)
     reads = (TAG,)
+    needs_tags = True
+    step = "bundles"
     format = "conllu"
     source_hint = "CoNLL-U with the FEATS column filled"
     is_whole = True

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from typing import Any, ClassVar
 
-from ensemble_tagger.corpus.layers import Values
+from ensemble_tagger.corpus.layers import TAG, Values
 from ensemble_tagger.model.tagger import Tagger
 
 Counts = dict[str, tuple[float, float]]  # each score's numerator and denominator
@@ -17,7 +17,8 @@ class Kind:
     reads: ClassVar[
         Sequence[str]
     ] = ()  # by default, of what earlier steps write; "tag" is any part of speech
-    tagger: ClassVar[Any] = None  # what learns it by default, if not the pipeline's tagger
+    needs_tags: ClassVar[bool] = False  # if no earlier step gives parts of speech, a hidden one is added
+    tagger: ClassVar[Any] = None  # what learns it from parts of speech, if not the pipeline's tagger
     step: ClassVar[str] = "tagger"  # the step that learns it where no tagger is named
     format: ClassVar[str] = "jsonl"  # the simplest output with room for it
     source_hint: ClassVar[str] = ""  # which files have it
@@ -52,4 +53,8 @@ class Kind:
 
 
 class Tags(Kind):
+    """After a step for parts of speech, finer tags start from those, and one network is enough."""
+
+    reads = (TAG,)
+    tagger = "mlp"
     format = "tsv"

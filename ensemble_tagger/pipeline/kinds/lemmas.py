@@ -10,7 +10,7 @@ from ensemble_tagger.corpus.layers import TAG, Values
 from ensemble_tagger.language.normaliser import lower_case
 from ensemble_tagger.pipeline.kinds.kind import Counts, Kind
 
-KEEP, LOWER, CAPITAL = range(3)
+LOWER, KEEP, CAPITAL = range(3)
 
 
 class Edit(NamedTuple):
@@ -30,8 +30,13 @@ class Edit(NamedTuple):
         if not small.startswith(small_lemma):
             start, lemma_start, size = SequenceMatcher(None, small, small_lemma, False).find_longest_match()
         ends = small[:start], lemma[:lemma_start], small[start + size :], lemma[lemma_start + size :]
-        edits = (cls(*ends, case) for case in ((LOWER, KEEP) if lemma == small_lemma else (KEEP, CAPITAL)))
-        return next((edit for edit in edits if edit.applied(word) == lemma), cls("", "", small, lemma, LOWER))
+        edits = (cls(*ends, case) for case in ((LOWER, KEEP, CAPITAL) if word != small else (LOWER,)))
+        fitting = next((edit for edit in edits if edit.applied(word) == lemma), None)
+        if fitting or size < 2:
+            return fitting or cls("", "", small, lemma, LOWER)
+        # The lemma has a capital that the word lacks.
+        edit = cls(small[: start + 1], lemma[: lemma_start + 1], *ends[2:], LOWER)
+        return edit if edit.applied(word) == lemma else cls("", "", small, lemma, LOWER)
 
     def applied(self, word: str) -> str | None:
         """The lemma, or None if the word lacks the letters to replace."""
@@ -48,6 +53,8 @@ class Edit(NamedTuple):
 class Lemmas(Kind):
     layers = ("lemma",)
     reads = (TAG, "feats")
+    needs_tags = True
+    step = "edits"
     format = "conllu"
     source_hint = "CoNLL-U, SSF, or a table with a column headed lemma"
     compares_words = False

@@ -37,6 +37,7 @@ class Spans(Kind):
 class Chunks(Spans):
     layers = ("chunk",)
     source_hint = "SSF, or columns of word, tag and a label such as B-NP"
+    needs_tags = True
     learns_right_inputs_too = True
     compares_words = False
     item = "chunk"

@@ -11,6 +11,7 @@ class Trees(Kind):
 
     layers = ("head", "deprel")
     reads = (TAG, "feats", "lemma")
+    needs_tags = True
     step = "parser"
     format = "conllu"
     source_hint = "CoNLL-U or CoNLL-X with the HEAD column filled"

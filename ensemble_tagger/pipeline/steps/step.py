@@ -35,6 +35,7 @@ class Step(Configurable):
     n_jobs: int | None = field(default=-1, kw_only=True)
 
     learns_from_corpus: ClassVar[bool] = True  # whether the corpus must have the layer
+    fills_gaps_only: ClassVar[bool] = False  # its guesses never replace a file's values
     gives_confidence: ClassVar[bool] = False
 
     # What a step writes.
@@ -98,3 +99,12 @@ class Step(Configurable):
 
     def saved_spec(self) -> dict[str, Any]:
         return self.spec()
+
+
+def right_name(layer: str) -> str:
+    return f"right\t{layer}"
+
+
+def right_version(batch: Batch, layer: str) -> Layer:
+    """In training, a layer that is read as the corpus has it, though the step learns from a predicted one."""
+    return batch.layers.get(right_name(layer)) or batch.layers[layer]

@@ -40,7 +40,15 @@ _OF_RELATIONS = """
 """
 
 # Added where these layers are read.
-_OF_LAYER: dict[str, str] = {}
+_OF_LAYER = {
+    "feats": """
+        label feats > label, label > label feats, label feats > label feats,
+        label feats.Case > label feats.Case, label feats.VerbForm > label feats.Case,
+        label feats.Number > label feats.Number,
+        label feats.Person feats.Number > feats.Case feats.Person feats.Number,
+    """,
+    "lemma": "lemma label > label, label > lemma label, lemma > lemma,",
+}
 
 # An `ending` or `beginning` is the whole word where that is shorter.
 _LETTERS = {
