@@ -58,17 +58,17 @@ def test_one_model_gives_every_layer_by_every_way_in(whole, tmp_path):
     whole.save(tmp_path / "all.etm")
     for model in (whole, et.load(tmp_path / "all.etm"), pickle.loads(pickle.dumps(whole))):
         assert list(model.writes) == ["upos", "xpos", "feats", "lemma", "ner"]
-        found = model.analyse("The books are in Shillong.")
-        assert found.layers["lemma"] == [["the", "book", "are", "in", "shillong", "."]]
+        found = model.analyse("The goats are in Shillong.")
+        assert found.layers["lemma"] == [["the", "goat", "are", "in", "shillong", "."]]
         assert found.tags == model.predict(found.words)
-        text = model.tag_text("The books are in Shillong.")
+        text = model.tag_text("The goats are in Shillong.")
         assert (text[0][1].lemma, text[0][1].feats, text[0][1].layers["xpos"]) == (
-            "book",
+            "goat",
             "Number=Plur",
             "no",
         )
         assert text.spans() == [("ner", "NAME", 17, 25)]
-        assert et.read_corpus(io.BytesIO(tagged(model, "The books are in Shillong.").encode())) == found
+        assert et.read_corpus(io.BytesIO(tagged(model, "The goats are in Shillong.").encode())) == found
     assert model.analyse([[], []]).words == [[], []]
 
 
@@ -99,7 +99,7 @@ def test_a_layer_may_be_learned_alone(rich):
     model = et.Pipeline(["lemma"], tagger="fast").fit(rich)
     assert changed_columns(model, GOLD.replace("Dogs", "dogs")) == {3: "dog"}
     alone = et.Pipeline("all").fit(et.Corpus(rich.words, layers={"lemma": rich.layers["lemma"]}))
-    assert alone.predict([["Books"]]) == [["book"]]
+    assert alone.predict([["Dogs"]]) == [["dog"]]
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ class Edit(NamedTuple):
     case: int
 
     @classmethod
+    @functools.lru_cache(100_000)
     def between(cls, word: str, lemma: str) -> "Edit":
         """The edit that keeps the longest run of letters that the two share."""
         small, small_lemma = lower_case(word), lower_case(lemma)

@@ -16,6 +16,7 @@ from ensemble_tagger.engine.train import ranking
 from ensemble_tagger.language.normaliser import lower_case
 from ensemble_tagger.model.options import clone
 from ensemble_tagger.model.training import TrainingSet
+from ensemble_tagger.pipeline.kinds.lemmas import Edit
 from ensemble_tagger.pipeline.steps.lemma_candidates import Candidates, Edits, joined, keys_of
 from ensemble_tagger.pipeline.steps.step import Step, right_version
 
@@ -103,7 +104,7 @@ class EditStep(Step):
         keys = np.concatenate(list(_counted_keys(right, "word").values()))
         distinct, rows = np.unique(keys, return_inverse=True)
         self.counted_ = KeyTable(distinct)
-        # Two edits may give one case its lemma, which is still seen once.
+        # A word and its stem may both give a case its lemma, which is still seen once.
         pairs = np.unique(np.tile(right.owners, len(_COUNTED)) * len(self.counted_) + rows + 1)
         cases, rows = np.divmod(pairs, len(self.counted_))
         by_fold = np.zeros((len(self.counted_), _FOLDS), np.int32)
@@ -115,14 +116,12 @@ class EditStep(Step):
         wanted = lemmas[candidates.tokens][candidates.owners]
         keys = keys_of([lower_case(name or "") for name in wanted.names])[wanted.ids]
         are_right: Flags = candidates.attributes["lemma"] == keys
-        close = np.flatnonzero(are_right)  # but perhaps for their capitals
-        are_right[close] = list(
-            map(
-                str.__eq__,
-                self.edits_.lemmas(candidates, close),
-                (each or "" for each in wanted[close].values()),
-            )
-        )
+        close = np.flatnonzero(are_right)
+        # Other edits may give the same lemma by chance, and would teach nothing.
+        pairs = zip(self.edits_.of(candidates, close), wanted[close].values(), strict=True)
+        are_right[close] = [
+            bool(lemma) and edit == Edit.between(text, lemma) for (edit, text), lemma in pairs
+        ]
         return are_right
 
     def _clue_keys(self, candidates: Candidates) -> Keys:
@@ -144,7 +143,8 @@ class EditStep(Step):
                 )
             nothing = np.zeros((len(met.tokens), 0), np.float32)
             best, shares = choose(self._choices(met, self._clue_keys(met)), self.weights_, nothing, nothing)
-            return Layer(met.cases, self.edits_.lemmas(met, best)), shares[met.cases]
+            lemmas = [edit.applied(text) or text for edit, text in self.edits_.of(met, best)]
+            return Layer(met.cases, lemmas), shares[met.cases]
 
         return read.derived(self, compute)
 

@@ -1,4 +1,4 @@
-"""The lemmas that a word might have: what the corpus's edits make of it, and of the stems that its language gives."""
+"""The lemmas that a word might have: what the corpus's edits make of it, and of its stems."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
@@ -45,18 +45,21 @@ class Candidates(NamedTuple):
         if kept.all():
             return self
         arrays = {name: getattr(self, name)[kept] for name in ("owners", "sources", "edits", "casings")}
-        return self._replace(**arrays, attributes={name: keys[kept] for name, keys in self.attributes.items()})
+        return self._replace(
+            **arrays, attributes={name: keys[kept] for name, keys in self.attributes.items()}
+        )
 
     def merged(self) -> Self:
-        """One candidate for each lemma of a case: the first, which notes any stem that gives the same."""
+        """Without the stems that give what an earlier candidate does. That one then notes the stem."""
         suggested = np.flatnonzero(self.attributes["stem"])[::-1]
         if not len(suggested):
             return self
         result = joined(0, "lemma casing owner", self.attributes | {"owner": self.owners.astype(np.uint64)})
         _, firsts, same = np.unique(result, return_index=True, return_inverse=True)
+        is_of_word = self.attributes["stem"] == 0
         for name in ("stem", "stem_edit"):
             self.attributes[name][firsts[same[suggested]]] = self.attributes[name][suggested]
-        return self.only(firsts[same] == np.arange(len(same)))
+        return self.only(is_of_word | (firsts[same] == np.arange(len(same))))
 
 
 class Edits:
@@ -67,7 +70,9 @@ class Edits:
         self._all = [*of_words, *of_stems]
         if {tuple(of_words[0]), tuple(of_stems[0])} != {_COPY} or not all(map(_is_usable, self._all)):
             raise ValueError("its edits are malformed")
-        self._tables = [EditTable([list(map(lower_case, edit)) for edit in each]) for each in (of_words, of_stems)]
+        self._tables = [
+            EditTable([list(map(lower_case, edit)) for edit in each]) for each in (of_words, of_stems)
+        ]
         old_start, new_start, old_end, new_end = map(keys_of, zip(*self._all, strict=True))
         beginning, ending = mixed(old_start, new_start), mixed(old_end, new_end)
         is_of_stem = (np.arange(len(self._all)) >= len(of_words)).astype(np.uint64)
@@ -89,20 +94,25 @@ class Edits:
                 of_stems[min(edits, key=lambda edit: len("".join(edit)), default=_COPY)] = None
         return cls(list(filter(_is_usable, of_words)), list(filter(_is_usable, of_stems)), language)
 
-    def lemmas(self, candidates: Candidates, chosen: Any) -> list[str]:
-        picked = (each[chosen].tolist() for each in (candidates.sources, candidates.edits, candidates.casings))
+    def of(self, candidates: Candidates, chosen: Any) -> list[tuple[Edit, str]]:
+        """The edit of each chosen candidate, and the text that it applies to."""
+        picked = (
+            each[chosen].tolist() for each in (candidates.sources, candidates.edits, candidates.casings)
+        )
         texts, edits = candidates.texts, self._all
         return [
-            Edit(*edits[edit], case).applied(texts[text]) or texts[text]  # type: ignore[call-arg]
-            for text, edit, case in zip(*picked, strict=True)
+            (Edit._make([*edits[edit], case]), texts[text]) for text, edit, case in zip(*picked, strict=True)
         ]
 
     def candidates(self, batch: Batch, *apart: Ints) -> Candidates:
         """Tokens that differ in any of the arrays `apart` are different cases."""
         stems = _stems(batch, self._language)
-        texts = batch.words + [stem for _, stem, _ in stems]
+        texts = batch.text.split("\n")[:-1] + [stem for _, stem, _ in stems]
         words = Lines.of(lower_case(batch.text))
-        fits = self._tables[0].fits(words), self._tables[1].fits(Lines.of(lower_case(as_lines(texts[batch.type_count :]))))
+        fits = (
+            self._tables[0].fits(words),
+            self._tables[1].fits(Lines.of(lower_case(as_lines(texts[batch.type_count :])))),
+        )
         sources = np.repeat(np.arange(len(texts)), np.concatenate([np.diff(each.starts) for each in fits]))
         edits = np.concatenate([fits[0].edits, fits[1].edits + np.int32(len(self.of_words))])
         results = np.concatenate([each.keys for each in fits])
@@ -141,7 +151,9 @@ class Edits:
             "length": np.minimum(own[columns.LENGTH], 9),
             "casing": casings.astype(np.uint64),
             "is_copy": (edits == 0).astype(np.uint64),
-            "stem": np.append(np.zeros(batch.type_count, np.uint64), keys_of([each[2] for each in stems]))[sources],
+            "stem": np.append(np.zeros(batch.type_count, np.uint64), keys_of([each[2] for each in stems]))[
+                sources
+            ],
         }
         return Candidates(cases.astype(np.int32), tokens, owners, texts, sources, edits, casings, attributes)
 
@@ -156,17 +168,23 @@ def _stems(batch: Batch, language: Language) -> list[tuple[int, str, str]]:
     for word, listed in enumerate(lemma_candidates(batch, language) if language.analyses_words else ()):
         firsts = {each.lemma: each for each in reversed(listed)}
         for rank, lemma in enumerate(list(dict.fromkeys(each.lemma for each in listed))[:_MOST_STEMS]):
-            found.append((word, lemma, f"{rank} {firsts[lemma].source} {firsts[lemma].tag.partition('.')[0]}"))
+            found.append(
+                (word, lemma, f"{rank} {firsts[lemma].source} {firsts[lemma].tag.partition('.')[0]}")
+            )
     return found
 
 
 def _token_attributes(batch: Batch, capitals: Ints) -> dict[str, Keys]:
-    """`tag` is the first layer read, `feats` all the others, and `first` marks a capital that opens a sentence."""
+    """`tag` is the first layer read and `feats` the others. `first` marks a capital opening a sentence."""
     others, is_first = np.zeros(len(batch), np.uint64), np.zeros(len(batch) + 1, np.uint64)
     for position in range(1, len(batch.reads)):
         others = mixed(others, label_keys(batch, label_name(position)))
     is_first[batch.offsets] = 1
-    return {"tag": label_keys(batch, label_name(0)), "feats": others, "first": is_first[:-1] * (capitals[batch.ids] > 0)}
+    return {
+        "tag": label_keys(batch, label_name(0)),
+        "feats": others,
+        "first": is_first[:-1] * (capitals[batch.ids] > 0),
+    }
 
 
 def _runs(sizes: Any) -> tuple[Any, Any]:
