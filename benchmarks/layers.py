@@ -1,4 +1,4 @@
-"""Every layer of five treebanks beside UDPipe 1: accuracy on gold words, and speed. Run it on a quiet machine.
+"""Every layer of five treebanks beside UDPipe 1: accuracy on gold words, and speed on a quiet machine.
 
 UDPipe's models are kept, with their training times, as its parser takes many minutes to train.
 """
@@ -106,7 +106,10 @@ def report(results: dict[str, dict[str, Row]]) -> None:
         rows = results[name]["ours" + suffix], results[name].get("UDPipe 1" + suffix, {}), UDPIPE_2[name]
         return " / ".join(f"{row[score]:.2f}" if score in row else "–" for row in rows) * (score in rows[0])
 
-    print_table(["ours / UDPipe 1 / UDPipe 2", *SCORES], ([name, *(cell(name, each) for each in SCORES)] for name in results))
+    print_table(
+        ["ours / UDPipe 1 / UDPipe 2", *SCORES],
+        ([name, *(cell(name, each) for each in SCORES)] for name in results),
+    )
 
     def pairs(score: str, suffix: str = "") -> list[tuple[float, float]]:
         both = ((rows["ours" + suffix], rows.get("UDPipe 1" + suffix, {})) for rows in results.values())
@@ -114,23 +117,44 @@ def report(results: dict[str, dict[str, Row]]) -> None:
 
     rows = []
 
-    def hold(what: str, values: list[float], least: float, summary: Callable[..., float] = statistics.mean) -> None:
+    def hold(
+        what: str, values: list[float], least: float, summary: Callable[..., float] = statistics.mean
+    ) -> None:
         if values:
-            rows.append([what, len(values), f"{summary(values):.1f}", f"{least}: {verdict(summary(values) >= least)}"])
+            rows.append(
+                [what, len(values), f"{summary(values):.1f}", f"{least}: {verdict(summary(values) >= least)}"]
+            )
 
     for score, least in FEWER_ERRORS.items():
-        hold(f"% fewer errors in {score}", [100 * (ours - theirs) / (100 - theirs) for ours, theirs in pairs(score)], least)
-    hold("least lead in any cell", [ours - theirs for score in FEWER_ERRORS for ours, theirs in pairs(score)], 0, min)
+        hold(
+            f"% fewer errors in {score}",
+            [100 * (ours - theirs) / (100 - theirs) for ours, theirs in pairs(score)],
+            least,
+        )
+    hold(
+        "least lead in any cell",
+        [ours - theirs for score in FEWER_ERRORS for ours, theirs in pairs(score)],
+        0,
+        min,
+    )
     hold("lead in LAS", [ours - theirs for ours, theirs in pairs("las", " with trees")], 3)
     mean = statistics.geometric_mean
     hold("times as fast to tag", [ours / theirs for ours, theirs in pairs("rate")], 10, mean)
-    hold("times as fast with trees", [ours / theirs for ours, theirs in pairs("rate", " with trees")], 5, mean)
+    hold(
+        "times as fast with trees", [ours / theirs for ours, theirs in pairs("rate", " with trees")], 5, mean
+    )
     hold("times as fast to train", [theirs / ours for ours, theirs in pairs("seconds")], 2, mean)
     print_table(["beside UDPipe 1", "treebanks", "measured", "target"], rows)
     print_table(
         ["words a second (seconds to train)", *results],
         (
-            [who, *(f"{round(row['rate'], -2):,.0f} ({row['seconds']:.0f})" if (row := each.get(who)) else "–" for each in results.values())]
+            [
+                who,
+                *(
+                    f"{round(row['rate'], -2):,.0f} ({row['seconds']:.0f})" if (row := each.get(who)) else "–"
+                    for each in results.values()
+                ),
+            ]
             for who in ("ours", "UDPipe 1", "ours with trees", "UDPipe 1 with trees")
         ),
     )

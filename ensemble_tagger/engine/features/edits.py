@@ -10,7 +10,7 @@ from ensemble_tagger.engine.jit import Ints, Keys, inlined, kernel
 from ensemble_tagger.engine.keys import NO_KEY, TEXT_BASE, KeyTable, combine, find, text_key
 
 REACH = 5
-# Columns of `Fits.keys`: the result; its last 1 to REACH letters; as many letters before the edit; its length.
+# Columns of `Fits.keys`: the result, its last 1 to REACH letters, as many before the edit, and its length.
 RESULT, RESULT_END, BEFORE = 0, 0, REACH
 LENGTH = 2 * REACH + 1
 _NEWLINE = ord("\n")
@@ -38,7 +38,7 @@ class Fits(NamedTuple):
 
 
 class EditTable:
-    """Edits, each the letters to take from a word's start, to put there, to take from its end, to put there."""
+    """Each edit is four texts: a word's old start, its new start, its old end and its new end."""
 
     def __init__(self, edits: Sequence[Sequence[str]]) -> None:
         self._letters = Lines.of("".join(f"{part}\n" for edit in edits for part in edit))
@@ -70,7 +70,9 @@ def line_keys(lines: Lines) -> Keys:
 
 
 @kernel
-def _fitting(words: Lines, start_sizes: Ints, slots: Keys, row_starts: Ints, order: Ints) -> tuple[Ints, Ints]:
+def _fitting(
+    words: Lines, start_sizes: Ints, slots: Keys, row_starts: Ints, order: Ints
+) -> tuple[Ints, Ints]:
     starts, edits, size = np.zeros(len(words.starts), np.int32), np.empty(1024, np.int32), 0
     for word in range(len(starts) - 1):
         first, last = words.starts[word], words.starts[word + 1] - 1
@@ -105,7 +107,9 @@ def _results(words: Lines, starts: Ints, edits: Ints, letters: Lines) -> Keys:
             cuts = letters.starts[4 * edits[fit] :]
             first = words.starts[word] + cuts[1] - cuts[0] - 1
             last = words.starts[word + 1] - (cuts[3] - cuts[2])
-            kept = _copy(words.codes, first, last, result, _copy(letters.codes, cuts[1], cuts[2] - 1, result, 0))
+            kept = _copy(
+                words.codes, first, last, result, _copy(letters.codes, cuts[1], cuts[2] - 1, result, 0)
+            )
             size = _copy(letters.codes, cuts[3], cuts[4] - 1, result, kept)
             keys[fit, RESULT], keys[fit, LENGTH] = text_key(result, 0, size), size
             for reach in range(1, REACH + 1):

@@ -10,11 +10,11 @@ import numpy as np
 from ensemble_tagger.engine.decode.choices import Choices, activate, dot
 from ensemble_tagger.engine.features.extraction import Features
 from ensemble_tagger.engine.jit import Floats, Ints, inlined, kernel
-from ensemble_tagger.engine.lanes import LANES, load, spread, sqrt, store
+from ensemble_tagger.engine.lanes import LANES, load, sqrt, store
 
 _FIRST_SQUARE = 0.1
 _NEGLIGIBLE = 2e-3  # a gradient that is not worth the memory traffic
-_NOISE = 65_521  # random numbers that dropout cycles through; a prime, so that it meets no pattern in the data
+_NOISE = 65_521  # random numbers that dropout cycles through; a prime falls in step with nothing
 
 
 class Recipe(NamedTuple):
@@ -53,7 +53,11 @@ def train(
     random, nothing = np.random.default_rng(seed), np.zeros(0, np.int32)
     features = features or Features(nothing, nothing, nothing, np.zeros((0, 0), np.int32))
     parts = parts or Parts(np.zeros(choices.classes.max(initial=0) + 2, np.int32), nothing)
-    shapes = (choices.clues.max(initial=0) + 1,), (rows, recipe.units), (parts.listed.max(initial=0) + 1, recipe.units)
+    shapes = (
+        (choices.clues.max(initial=0) + 1,),
+        (rows, recipe.units),
+        (parts.listed.max(initial=0) + 1, recipe.units),
+    )
     weights = Weights(*(np.zeros(shape, np.float32) for shape in shapes))
     weights.features[1:] = random.normal(0, 0.01, (rows - 1, recipe.units))
     weights.parts[:] = random.normal(0, (recipe.units or 1) ** -0.5, shapes[2])
@@ -117,7 +121,9 @@ def _epoch(
     units, at = recipe.units, 0
     hidden, back = np.zeros((1, units), np.float32), np.zeros((1, units), np.float32)
     scores, heard = np.empty(len(classes), np.float32), np.empty(clues.shape[1], np.bool_)
-    rows = np.empty((np.diff(features.own_starts).max() if units else 0) + features.context.shape[1] + 1, np.int32)
+    rows = np.empty(
+        (np.diff(features.own_starts).max() if units else 0) + features.context.shape[1] + 1, np.int32
+    )
     # Each part is scored and updated once for an item, however many of its candidates have it.
     of_part, is_met = np.zeros(len(weights.parts), np.float32), np.zeros(len(weights.parts), np.bool_)
     met = np.empty(len(weights.parts), np.int32)

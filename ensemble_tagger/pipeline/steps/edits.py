@@ -1,6 +1,6 @@
 """A step that learns lemmas, by ranking the edits that fit each word."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any
 
 import numpy as np
@@ -35,6 +35,13 @@ _COUNTED = {
     "word_count": "word",
     "form_count": "form",  # the candidate's lemma, as a word
 }
+# And how near these counts come to the highest among the word's candidates.
+_COMPARED = {
+    "pair_share": "pair_count",
+    "tagged_pair_share": "tagged_pair_count",
+    "exact_share": "exact_count",
+}
+_SHARE_STEPS = 4
 _TEMPLATES = """
     edit, edit tag, edit tag feats, edit_count, edit_count tag, ending tag, ending feats, new_end tag feats,
     edit before1, edit before2, edit before3, edit before4, edit before5,
@@ -44,6 +51,7 @@ _TEMPLATES = """
     lemma_count, lemma_count length, lemma_count tagged_lemma_count tag, tagged_lemma_count edit,
     lemma_count edit_count, lemma tag, pair_count word_count, pair_count tagged_pair_count exact_count,
     tagged_pair_count tag, form_count lemma_count is_copy, form_count tag is_copy length,
+    exact_share exact_count, tagged_pair_share tagged_pair_count, exact_share tagged_pair_share pair_share,
     casing case tag, casing case tag first, casing case cased_lemma_count lemma_count, casing case lemma,
     casing case edit, casing case feats,
 """
@@ -75,11 +83,7 @@ class EditStep(Step):
         # Each word is described by the counts of the other folds, so that training meets unknown lemmas too.
         met = self.edits_.candidates(batch, lemmas.ids, folds)
         fold = folds[met.tokens][met.owners]
-        for name, keys in _counted_keys(met).items():
-            rows = self.counted_.rows(keys)
-            met.attributes[name] = _STEP_OF_COUNT.take(
-                self.counts_[rows] - counts_by_fold[rows, fold], mode="clip"
-            )
+        _describe(met, self.counted_, lambda rows: self.counts_[rows] - counts_by_fold[rows, fold])
         met = met.only((met.attributes["edit_count"] > 0) | (met.edits == 0)).merged()
         right, found = (
             np.full(len(met.tokens), -1, np.int32),
@@ -137,10 +141,7 @@ class EditStep(Step):
             met = self.edits_.candidates(
                 self.inventory_.for_output(read).reading(read.reads, read.layers)
             ).merged()
-            for name, keys in _counted_keys(met).items():
-                met.attributes[name] = _STEP_OF_COUNT.take(
-                    self.counts_[self.counted_.rows(keys)], mode="clip"
-                )
+            _describe(met, self.counted_, self.counts_.take)
             nothing = np.zeros((len(met.tokens), 0), np.float32)
             best, shares = choose(self._choices(met, self._clue_keys(met)), self.weights_, nothing, nothing)
             lemmas = [edit.applied(text) or text for edit, text in self.edits_.of(met, best)]
@@ -178,3 +179,15 @@ class EditStep(Step):
 def _counted_keys(candidates: Candidates, form: str = "lemma") -> dict[str, Keys]:
     attributes = candidates.attributes | {"form": candidates.attributes[form]}
     return {name: joined(number, parts, attributes) for number, (name, parts) in enumerate(_COUNTED.items())}
+
+
+def _describe(candidates: Candidates, counted: KeyTable, counts_in: Callable[[Ints], Any]) -> None:
+    """Add the attributes that come from counting the corpus."""
+    counts = {name: counts_in(counted.rows(keys)) for name, keys in _counted_keys(candidates).items()}
+    candidates.attributes.update(
+        {name: _STEP_OF_COUNT.take(each, mode="clip") for name, each in counts.items()}
+    )
+    firsts = candidates.starts[:-1]
+    for name, of in _COMPARED.items():
+        highest = np.maximum.reduceat(counts[of], firsts)[candidates.owners]
+        candidates.attributes[name] = (_SHARE_STEPS * counts[of] // np.maximum(highest, 1)).astype(np.uint64)
