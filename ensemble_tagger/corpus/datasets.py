@@ -1,6 +1,7 @@
 """Named datasets: found under `ENSEMBLE_TAGGER_DATA`, or else downloaded once and checked."""
 
 import io
+import logging
 import os
 import re
 import zipfile
@@ -10,9 +11,14 @@ from importlib.resources import files
 from pathlib import Path
 
 from ensemble_tagger.corpus.corpus import Corpus
+from ensemble_tagger.corpus.downloads import cache_folder as cache_folder
+from ensemble_tagger.corpus.downloads import download
+from ensemble_tagger.corpus.ltrc import read_ltrc
 from ensemble_tagger.corpus.reading import read_corpus
+from ensemble_tagger.corpus.treebanks import is_treebank_name, licence_in, treebank_paths
 from ensemble_tagger.corpus.writing import write_corpus
-from ensemble_tagger.errors import ConfigError, DataError, unknown_name
+from ensemble_tagger.errors import ConfigError, unknown_name
+from ensemble_tagger.files import FilePath
 from ensemble_tagger.progress import track
 
 _GITHUB = "https://raw.githubusercontent.com"
@@ -37,6 +43,7 @@ class _Published:
     """Where a dataset is published. One without splits is a `download` that `split` cuts in two."""
 
     location: str  # owner/repository/commit/folder
+    licence: str
     pattern: str
     download: str = ""
     split: Callable[[Path], tuple[Corpus, Corpus]] | None = None
@@ -68,34 +75,57 @@ def _split_conll2000(archive: Path) -> tuple[Corpus, Corpus]:
     )
 
 
+_SHARE_ALIKE, _NOT_COMMERCIAL, _UNSTATED = "CC BY-SA 4.0", "CC BY-NC 4.0", "none stated"
 _TREEBANKS = {
-    "te_mtg": "Telugu-MTG/fea14d143ec43ba42b0b82381b55fd509839a1a0",
-    "ta_ttb": "Tamil-TTB/afe55e0c8ee0e5bfdb2c1cdb287880a22d254b58",
-    "mr_ufal": "Marathi-UFAL/c02a08246fdb6c99257d7c5bc6ef14f736a995bf",
-    "hu_szeged": "Hungarian-Szeged/8f08ba648e6f6345212a721b7cb1ad78c5924f0e",
-    "wo_wtb": "Wolof-WTB/575a3ab64619a91de9950f01afb7c9f2d8cd28c4",
-    "vi_vtb": "Vietnamese-VTB/e8fa54835582fb5d0c767f19f0992675726fa084",
-    "tr_imst": "Turkish-IMST/bcd48daa9957794a9137d85a4e2a115cdcdd4b1a",
+    "te_mtg": (
+        "Telugu-MTG/fea14d143ec43ba42b0b82381b55fd509839a1a0",
+        "CC BY-SA 4.0 in its licence file; CC BY-NC-SA 3.0 in its README",
+    ),
+    "ta_ttb": ("Tamil-TTB/afe55e0c8ee0e5bfdb2c1cdb287880a22d254b58", "CC BY-NC-SA 3.0"),
+    "mr_ufal": ("Marathi-UFAL/c02a08246fdb6c99257d7c5bc6ef14f736a995bf", _SHARE_ALIKE),
+    "hu_szeged": ("Hungarian-Szeged/8f08ba648e6f6345212a721b7cb1ad78c5924f0e", "CC BY-NC-SA 3.0"),
+    "wo_wtb": ("Wolof-WTB/575a3ab64619a91de9950f01afb7c9f2d8cd28c4", _SHARE_ALIKE),
+    "vi_vtb": ("Vietnamese-VTB/e8fa54835582fb5d0c767f19f0992675726fa084", _SHARE_ALIKE),
+    "tr_imst": ("Turkish-IMST/bcd48daa9957794a9137d85a4e2a115cdcdd4b1a", "CC BY-NC-SA 4.0"),
 }
-DATASETS = {name: _Published(_UD + commit, name + "-ud-{}.conllu") for name, commit in _TREEBANKS.items()} | {
-    "yor_masakha": _Published(f"{_MASAKHANE}/yor", "{}.txt"),
-    "swa_masakha": _Published(f"{_MASAKHANE}/swa", "{}.txt"),
-    **{f"{code}_ner": _Published(f"{_MASAKHANER}/{code}", "{}.txt") for code in ("swa", "wol", "yor")},
-    "as_aspos": _Published("anononymus/AsPoS/8b3de4b51eb35c86fc3bd605e2d20cce8b64ed0f", "{}.txt"),
+# Each name starts with its language's code.
+DATASETS = {
+    **{
+        name: _Published(_UD + commit, licence, name + "-ud-{}.conllu")
+        for name, (commit, licence) in _TREEBANKS.items()
+    },
+    **{
+        f"{code}_masakha": _Published(f"{_MASAKHANE}/{code}", _NOT_COMMERCIAL, "{}.txt")
+        for code in ("yor", "swa")
+    },
+    **{
+        f"{code}_ner": _Published(f"{_MASAKHANER}/{code}", _NOT_COMMERCIAL, "{}.txt")
+        for code in ("swa", "wol", "yor")
+    },
+    "as_aspos": _Published("anononymus/AsPoS/8b3de4b51eb35c86fc3bd605e2d20cce8b64ed0f", _UNSTATED, "{}.txt"),
     "pa_puntb": _Published(
         _UD + "Punjabi-PunTB/9277a3bda2a7aa569f0342717f641b5a34377451",
+        _SHARE_ALIKE,
         "{}.tsv",
         "pa_puntb-ud-test.conllu",
         lambda path: _last_fifth_tests(read_corpus(path)),
     ),
+    "te_ltrc": _Published(
+        "ltrc/telugu_treebank/ff5839984e4c291ce5b1707281acba72f89356d7",
+        "CC BY-NC-SA 4.0",
+        "{}.conllu",
+        "iiit_hcu_intra_chunk_v1.conll",
+        lambda path: _last_fifth_tests(read_ltrc(path)),
+    ),
     "te_iiit": _Published(
         _NLTK,
+        "distributed with permission",
         "{}.tsv",
         "indian.zip",
         lambda path: _last_fifth_tests(_members(path, "indian/telugu.pos", "underscore")),
     ),
-    "en_brown": _Published(_NLTK, "{}.tsv", "brown.zip", _split_brown),
-    "en_conll2000": _Published(_NLTK, "{}.txt", "conll2000.zip", _split_conll2000),
+    "en_brown": _Published(_NLTK, "non-commercial use", "{}.tsv", "brown.zip", _split_brown),
+    "en_conll2000": _Published(_NLTK, _UNSTATED, "{}.txt", "conll2000.zip", _split_conll2000),
 }
 
 
@@ -106,34 +136,59 @@ def load_dataset(name: str, column: str | None = None, strict: bool = False) -> 
     return Dataset(name, splits["train"], splits.get("dev"), splits["test"], paths)
 
 
+def is_dataset_name(name: str) -> bool:
+    return name in DATASETS or bool(is_treebank_name(name))
+
+
+def file_or_dataset(given: FilePath, split: str = "train", folder: Path = Path()) -> FilePath:
+    """A path as it is or, where `folder` has nothing of that name, the file of `te_mtg` or `te_mtg:dev`."""
+    name, _, chosen = os.fspath(given).partition(":")
+    if not is_dataset_name(name) or os.path.lexists(folder / given):
+        return given
+    paths = dataset_paths(name)
+    if (chosen or split) not in paths:
+        raise ConfigError(f"{name} has no split {chosen or split!r}, only {', '.join(paths)}")
+    return paths[chosen or split]
+
+
 def dataset_paths(name: str) -> dict[str, Path]:
     """The file of each split, downloaded if need be."""
+    folder = os.environ.get("ENSEMBLE_TAGGER_DATA")
+    if is_treebank_name(name):
+        return treebank_paths(name, Path(folder, name) if folder else None)
     if name not in DATASETS:
-        raise ConfigError(unknown_name("dataset", name, DATASETS))
+        other = "A treebank of Universal Dependencies may also be named, as in UD_Hindi-HDTB."
+        raise ConfigError(f"{unknown_name('dataset', name, DATASETS)} {other}")
     published = DATASETS[name]
     names = published.file_names()
-    if folder := os.environ.get("ENSEMBLE_TAGGER_DATA"):
+    if folder:
         paths = {split: Path(folder, name, file) for split, file in names.items()}
         if paths["train"].is_file():
             return {split: path for split, path in paths.items() if split != "dev" or path.is_file()}
-    if published.split is None:
-        return {split: _fetch(name, file) for split, file in track(names.items(), f"Downloading {name}")}
     paths = {split: cache_folder("datasets") / name / file for split, file in names.items()}
-    if not all(path.is_file() for path in paths.values()):
-        for corpus, path in zip(
-            published.split(_fetch(name, published.download)), paths.values(), strict=True
-        ):
-            write_corpus(Corpus(corpus.words, corpus.tags, corpus.chunks), path, "columns")
+    is_cached = all(path.is_file() for path in paths.values())
+    source = next(Path(folder).glob(f"*/{published.download}"), None) if folder and published.split else None
+    if not (is_cached or source):
+        logging.getLogger(__name__).warning("Downloading %s. Its licence: %s.", name, published.licence)
+    if published.split is None:
+        return {split: _fetch(name, file) for split, file in track(names.items(), f"Fetching {name}")}
+    if not is_cached:
+        corpora = published.split(source or _fetch(name, published.download))
+        paths["train"].parent.mkdir(parents=True, exist_ok=True)
+        for corpus, path in zip(corpora, paths.values(), strict=True):
+            if path.suffix == ".conllu":
+                write_corpus(corpus, path)
+            else:
+                write_corpus(Corpus(corpus.words, corpus.tags, corpus.chunks), path, "columns")
     return paths
 
 
-def cache_folder(kind: str) -> Path:
-    """Where things of one kind are kept that are slow to download or build."""
-    import platformdirs
-
-    return Path(
-        os.environ.get("ENSEMBLE_TAGGER_CACHE") or platformdirs.user_cache_dir("ensemble-tagger"), kind
-    )
+def language_and_licence(name: str) -> tuple[str, str]:
+    """The code of a dataset's language, and the terms that it is published under."""
+    if name in DATASETS:
+        return name.partition("_")[0], DATASETS[name].licence
+    train = dataset_paths(name)["train"]
+    return train.name.partition("_")[0], licence_in(train.parent)
 
 
 def checksum(name: str, file: str) -> str:
@@ -142,24 +197,5 @@ def checksum(name: str, file: str) -> str:
 
 
 def _fetch(name: str, file: str) -> Path:
-    import pooch
-
-    server = (os.environ.get("ENSEMBLE_TAGGER_MIRROR") or _GITHUB).rstrip("/")
-    url = f"{server}/{DATASETS[name].location}/{file}"
-    pooch.get_logger().setLevel("WARNING")
-    try:
-        return Path(
-            pooch.retrieve(url, f"sha256:{checksum(name, file)}", file, cache_folder("datasets") / name)
-        )
-    except OSError as error:  # which the errors of requests are too
-        reason = (
-            getattr(getattr(error, "response", None), "reason", None)
-            or error.strerror
-            or type(error).__name__
-        )
-        raise DataError(
-            f"cannot download {url} ({reason}). Without a network, put the dataset's files "
-            f"in FOLDER/{name}/ and set ENSEMBLE_TAGGER_DATA to FOLDER"
-        ) from error
-    except ValueError as error:
-        raise DataError(f"{url} is not the expected file: its SHA-256 differs, so it was deleted") from error
+    target = cache_folder("datasets") / name / file
+    return download(_GITHUB, f"{DATASETS[name].location}/{file}", target, checksum(name, file))

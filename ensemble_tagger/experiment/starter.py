@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from ensemble_tagger.analysis.validation import split_folds
+from ensemble_tagger.corpus.datasets import file_or_dataset
 from ensemble_tagger.corpus.reading import read_corpus
 from ensemble_tagger.errors import ConfigError
 from ensemble_tagger.files import FilePath, atomic_write
@@ -61,15 +62,17 @@ def init_config(
         )
 
     def relative(file: FilePath) -> str:
+        if file_or_dataset(file) != file:
+            return _as_yaml(os.fspath(file))
         absolute = Path(file).resolve()
         return _as_yaml(
             (absolute.relative_to(folder) if absolute.is_relative_to(folder) else absolute).as_posix()
         )
 
     load_language(language)
-    train = read_corpus(corpus, **reading)
+    train = read_corpus(file_or_dataset(corpus), **reading)
     if test:
-        read_corpus(test, **reading)
+        read_corpus(file_or_dataset(test, "test"), **reading)
     else:
         split_folds(train, 5)
     if language:

@@ -10,16 +10,25 @@ from pathlib import Path
 from ensemble_tagger import __version__
 from ensemble_tagger.backends.neural.hub import DEFAULT_MODEL
 from ensemble_tagger.corpus.corpus import Corpus
-from ensemble_tagger.corpus.datasets import cache_folder, dataset_paths
+from ensemble_tagger.corpus.datasets import (
+    DATASETS,
+    cache_folder,
+    dataset_paths,
+    is_dataset_name,
+    language_and_licence,
+)
 from ensemble_tagger.corpus.reading import read_corpus
 from ensemble_tagger.errors import ConfigError, ModelError, import_extra, unknown_name
+from ensemble_tagger.language.registry import language_codes
 from ensemble_tagger.language.segment.segmenter import Segmenter
 from ensemble_tagger.model.tagger import Tagger
+from ensemble_tagger.pipeline.pipeline import Pipeline
 
 UNIVERSAL_SOURCES = [
     "te_mtg", "pa_puntb", "ta_ttb", "mr_ufal", "hu_szeged", "tr_imst",
     "vi_vtb", "swa_masakha", "wo_wtb", "yor_masakha",
 ]  # fmt: skip
+_LOG = logging.getLogger(__name__)
 _INVERSE_PENALTY = 0.001
 _TOKENS_OF_EACH = 5_000  # about equal shares, lest the habits of one treebank prevail
 
@@ -47,28 +56,50 @@ def _sample(corpus: Corpus) -> Corpus:
     return corpus[[index for index, total in zip(order, totals, strict=True) if total <= _TOKENS_OF_EACH]]
 
 
-# How to build each model, by the name that may stand for its file.
+def _trained_on(dataset: str) -> Tagger:
+    """Every layer of a dataset's training split, with the plugin of its language if there is one."""
+    corpus, (code, licence) = read_corpus(dataset_paths(dataset)["train"]), language_and_licence(dataset)
+    plugin = code if code in language_codes() else None
+    helped = f", with the plugin '{plugin}'" if plugin else ""
+    _LOG.warning(f"Training on {corpus.token_count:,} tokens of {dataset}{helped}. Their licence: {licence}.")
+    return Pipeline("all", language=plugin).fit(corpus)
+
+
+# How to build each model, by the name that may stand for its file. So may the name of any dataset.
 READY_MODELS: dict[str, Callable[[], Tagger]] = {"universal": universal}
 
 
 def names_ready_model(name: str) -> bool:
     """A file or folder of the same name comes first."""
-    return name in READY_MODELS and not Path(name).exists()
+    return (name in READY_MODELS or is_dataset_name(name)) and not Path(name).exists()
 
 
 def ready_model(name: str) -> Path:
-    """The file of a ready model, such as "universal". The first call builds it, which may take minutes."""
-    if name not in READY_MODELS:
-        raise ConfigError(unknown_name("ready model", name, READY_MODELS))
-    path = cache_folder("models") / f"{name}-{__version__}.etm"
+    """The file of "universal", or of a dataset's model. The first call builds it, which may take minutes."""
+    if name not in READY_MODELS and not is_dataset_name(name):
+        raise ConfigError(unknown_name("ready model", name, [*READY_MODELS, *DATASETS]))
+    path = _cached(name)
     if not path.is_file():
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise ModelError(
-                f"cannot keep models in {path.parent}: {error.strerror}. "
-                "Set ENSEMBLE_TAGGER_CACHE to another folder"
-            ) from error
-        logging.getLogger(__name__).warning("Building the model '%s'. Later runs find it in %s", name, path)
-        READY_MODELS[name]().save(path)
+        _LOG.warning("Building the model '%s'. Later runs find it in %s", name, path)
+        (READY_MODELS[name]() if name in READY_MODELS else _trained_on(name)).save(path)
     return path
+
+
+def language_file(rules: Tagger) -> Path:
+    """A file for a language's untrained tagger, which stays the same for as long as the language does."""
+    language = rules.inventory.language
+    path = _cached(f"{language.code}-{language.key[:12]}")
+    if not path.is_file():
+        rules.save(path)
+    return path
+
+
+def _cached(name: str) -> Path:
+    folder = cache_folder("models")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ModelError(
+            f"cannot keep models in {folder}: {error.strerror}. Set ENSEMBLE_TAGGER_CACHE to another folder"
+        ) from error
+    return folder / f"{name}-{__version__}.etm"

@@ -54,3 +54,16 @@ def test_universal_gives_upos_and_cuts_text_like_none_of_its_sources(
     [tokens] = model.tag_text("bây giờ có thể.")
     assert model.writes == {"upos": "tags"} and {"NOUN", "VERB"} < set(model.classes_)
     assert [token.text for token in tokens] == ["bây", "giờ", "có", "thể", "."] and tokens[-1].tag == "PUNCT"
+
+
+def test_a_language_tags_a_folder_again_only_when_it_changes(builds, tmp_path):
+    assert CliRunner().invoke(app, ["languages", "new", "xx"]).exit_code == 0
+    [lexicon] = (tmp_path / "xx").glob("lexicon*")
+
+    def tag():
+        return CliRunner().invoke(app, ["tag", "xx", "text.txt", "--out-dir", "out", "--to", "slash"]).stderr
+
+    assert "1 tagged" in tag() and "0 tagged" in tag()
+    lexicon.write_text("dog VERB\n")
+    assert "1 tagged" in tag()
+    assert "dog/VERB" in next((tmp_path / "out").glob("text*")).read_text()
