@@ -75,7 +75,7 @@ def _upgrade_scoring(state: Any, spec: Any, tags: int) -> None:
     """Every tag was scored, in rows that were padded to eight floats. An array's `columns` crops it."""
     padded = []
     if {"space", "output", "transitions"} <= state.keys():
-        state["shortlists"] = False
+        state |= {"shortlists": False, "mentions": None}
         padded = [state["output"], state["transitions"], *([] if "hidden" in spec else [state["features"]])]
     elif {"members", "lexicon"} <= state.keys():
         state["shortlists"] = False

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 import numpy as np
 from annotated_types import Ge, Interval
 
+from ensemble_tagger.backends.linear.mentions import Mentions, also_reading, finds_entities
 from ensemble_tagger.backends.linear.templates import template_names
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.decode import chain
@@ -51,6 +52,9 @@ class Examples(NamedTuple):
         return weights
 
 
+_Extracted = tuple[FeatureSpace, Mentions | None, Examples]
+
+
 class LinearTagger(Tagger):
     """Sums the weights of a token's features, then decodes the sentence.
 
@@ -87,7 +91,7 @@ class LinearTagger(Tagger):
         if len(np.unique(data.gold[data.gold != NO_TAG])) < 2:  # which the libraries refuse
             self.algorithm_ = "adagrad"
         self.shortlists_ = self.algorithm_ == "adagrad" and _shortlists_serve(data)
-        self.space_, examples = self.examples(data, self.shortlists_)
+        self.space_, self.mentions_, examples = self.examples(data, self.shortlists_)
         bias = np.zeros(data.tag_count)
         if self.algorithm_ == "adagrad":
             recipe = self.recipe()
@@ -100,25 +104,31 @@ class LinearTagger(Tagger):
             weights = Weights(padded(rows), np.zeros((0, self.width), np.float32), padded(transitions))
         self._use(weights, bias.astype(np.float32))
 
-    def examples(self, data: TrainingSet, shortlists: bool = False) -> tuple[FeatureSpace, Examples]:
+    def examples(self, data: TrainingSet, shortlists: bool = False) -> _Extracted:
         """Features are read off held-out evidence, so that training meets unknown words as tagging will."""
         width = 0 if shortlists else padded_width(data.tag_count)
         most = _MOST_WEIGHTS // max(LARGE_TAGSET, width, getattr(self, "hidden", 0))
 
-        def extract() -> tuple[FeatureSpace, Examples]:
-            names = template_names(self.features, data.language.analyses_words, len(data.batch.reads))
+        def extract() -> _Extracted:
+            entities = self.features == "full" and finds_entities(data.inventory)
+            names = template_names(
+                self.features, data.language.analyses_words, len(data.batch.reads), entities
+            )
             try:
                 templates = Templates(
                     [*names, *(by_position(own, data.batch.reads) for own in self.templates)]
                 )
             except ValueError as error:
                 raise OptionError(str(error), ("templates",)) from None
-            space, features = FeatureSpace.learn(templates, data.lexicon(), *data.held_out(), most)
-            return space, Examples(features, len(space.table), data.tagged_runs(), data.gold, data.tag_count)
+            (batch, evidence), mentions = data.held_out(), None
+            if entities:
+                mentions, held_out = Mentions.learn(data)
+                batch = also_reading(batch, held_out)
+            space, features = FeatureSpace.learn(templates, data.lexicon(), batch, evidence, most)
+            examples = Examples(features, len(space.table), data.tagged_runs(), data.gold, data.tag_count)
+            return space, mentions, examples
 
-        result: tuple[FeatureSpace, Examples] = data.shared(
-            ("features", self.features, *self.templates, most), extract
-        )
+        result: _Extracted = data.shared(("features", self.features, *self.templates, most), extract)
         return result
 
     def _use(self, weights: Weights, bias: Floats) -> None:
@@ -133,7 +143,8 @@ class LinearTagger(Tagger):
 
     def scores(self, batch: Batch, listed: Shortlist | None = None) -> Floats:
         """Each token's score for each tag, or for each on its shortlist, before transitions."""
-        features, weights = self.space_.extract(batch), self.weights_
+        features = self.space_.extract(self.mentions_.added_to(batch) if self.mentions_ else batch)
+        weights = self.weights_
         initial, columns = (listed.scores(), listed.columns) if listed else (self._blank, None)
         if self._hidden.size:
             hidden = chain.sum_weights(*features, weights.features, self._hidden)
@@ -182,6 +193,7 @@ class LinearTagger(Tagger):
             "algorithm": self.algorithm_,
             "shortlists": self.shortlists_,
             "space": self.space_.get_state(),
+            "mentions": self.mentions_ and self.mentions_.get_state(),
             "bias": self.bias_,
             "features": features[:, : len(output) or tags],
             "output": output[:, :tags],
@@ -194,6 +206,7 @@ class LinearTagger(Tagger):
         self.algorithm_, self.shortlists_ = str(state["algorithm"]), bool(state["shortlists"])
         lexicon = Lexicon.from_state(state["space"]["lexicon"], tags, self.inventory.language)
         self.space_ = FeatureSpace.from_state(state["space"], lexicon)
+        self.mentions_ = Mentions.from_state(state["mentions"], self.inventory) if state["mentions"] else None
         output, rows, starts = read_floats(state, "output", (None, tags)), len(self.space_.table), None
         if self.shortlists_ and not len(output):
             features = read_floats(state, "features", (None, 1))

@@ -23,9 +23,19 @@ _LABELS = """
     label@1 label@2, label@-2 label@-1 label, label@-1 label label@1, label label@1 label@2,
     word@-1 label, label word@1, label@-1 word, word label@1,
 """
+# Added to the full set for entities, which show in capitals and in the words on either side of them.
+_ENTITIES = """
+    form, shape@-1, shape@1, shape@-1 shape, shape shape@1, case@-2 case@-1 case, case case@1 case@2,
+    word@-1 case, case word@1, case@-1 word, word case@1, word@-2 case@-1 case, case case@1 word@2,
+    word@-2 word@-1, word@1 word@2, certainty@-1, certainty@1, likeliest@-1 likeliest, likeliest likeliest@1,
+    likeliest@-2 likeliest@-1, likeliest@-1 case, case likeliest@1, likeliest@-1 word, word likeliest@1,
+    mentions, mentions case, mentions@-1, mentions@1, mentions@-1 mentions, mentions mentions@1,
+"""
 
 
-def template_names(size: str, analyses: bool, layers: int) -> list[str]:
+def template_names(size: str, analyses: bool, layers: int, entities: bool = False) -> list[str]:
+    """With `entities`, `Mentions` must be read after the layers."""
     text = TEMPLATES[size] + _ANALYSES * analyses
     text += "".join(_LABELS.replace("label", label_name(at)) for at in range(layers))
+    text += _ENTITIES.replace("mentions", label_name(layers)) * entities
     return [name.strip() for name in text.split(",")[:-1]]
