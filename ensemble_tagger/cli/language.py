@@ -63,12 +63,13 @@ def new(
     """Make a language folder that works, ready to edit."""
     from itertools import chain
 
+    from ensemble_tagger.corpus.datasets import file_or_dataset
     from ensemble_tagger.corpus.reading import read_corpus
     from ensemble_tagger.language.plugin.scaffold import scaffold
 
     tagged: list[tuple[str, str | None]] = []
     if corpus:
-        seed = read_corpus(corpus, format=format, column=column, encoding=encoding)
+        seed = read_corpus(map(file_or_dataset, corpus), format=format, column=column, encoding=encoding)
         tagged += zip(chain.from_iterable(seed.words), chain.from_iterable(seed.tags), strict=True)
     folder = out or Path(code)
     scaffold(code, folder, name, tagged)

@@ -1,6 +1,5 @@
 """The `serve` command."""
 
-import hashlib
 from pathlib import Path
 from typing import Annotated
 
@@ -55,20 +54,24 @@ def serve(
     """Open the workbench, to correct tags in a browser."""
     for module in ("fastapi", "uvicorn"):
         import_extra(module, "web")
+    from ensemble_tagger.cli.models import find_model
+    from ensemble_tagger.corpus.datasets import file_or_dataset
     from ensemble_tagger.corpus.reading import corpus_files
     from ensemble_tagger.language.registry import language_codes
+    from ensemble_tagger.pipeline.ready import as_file
     from ensemble_tagger.web import server
     from ensemble_tagger.web.workbench import Workbench
 
     # The project remembers these, and may next be opened from another folder.
-    files = [str(Path(str(each)).resolve()) for each in corpus_files(corpus)] if corpus else None
+    given = corpus_files(map(file_or_dataset, corpus or ()))
+    files = [str(Path(str(each)).resolve()) for each in given] or None
     base = files and {"source": files, "format": format, "column": column, "encoding": encoding}
     if language and language not in language_codes() and Path(language).exists():
         language = str(Path(language).resolve())
 
     token = server.required_token(host, token)
     with server.listen(host, port) as listener:
-        file = _model_file(model) if model else None
+        file = as_file(find_model(model)) if model else None
         bench = Workbench(
             project,
             file,
@@ -82,18 +85,3 @@ def serve(
             say(f"Going on with {bench.model.path.name}, which has replaced {model}. Retrain lists both.")
         say(f"Corrections go to {project}. Open this address; Ctrl-C stops the server.")
         server.serve(bench, listener, token)
-
-
-def _model_file(name: str) -> Path:
-    """A project remembers its models as files, so a language's rules are saved as one."""
-    from ensemble_tagger.cli.models import find_model
-    from ensemble_tagger.files import cache_folder
-
-    found = find_model(name)
-    if isinstance(found, Path):
-        return found
-    language = found.inventory.language
-    folder = cache_folder() / "models" / hashlib.sha256(repr(language.to_state()).encode()).hexdigest()[:16]
-    folder.mkdir(parents=True, exist_ok=True)
-    found.save(path := folder / f"{language.code}.etm")
-    return path

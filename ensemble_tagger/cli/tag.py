@@ -101,12 +101,11 @@ def tag(
     from ensemble_tagger.annotate.streams import FileTagger
     from ensemble_tagger.cli.models import find_model
     from ensemble_tagger.files import FileOrStream
+    from ensemble_tagger.pipeline.ready import as_file
 
     found = find_model(model)
-    if (out_dir or scheduler) and not isinstance(found, Path):
-        raise ConfigError("--out-dir and --scheduler need a model file, not a language; `train` makes one")
     tagger = FileTagger(
-        found,
+        as_file(found) if out_dir or scheduler else found,
         format=format,
         to=to,
         column=column,

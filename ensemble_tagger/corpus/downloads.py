@@ -3,16 +3,13 @@
 import os
 from pathlib import Path
 
+from ensemble_tagger import files
 from ensemble_tagger.errors import DataError
 
 
 def cache_folder(kind: str) -> Path:
     """Where things of one kind are kept that are slow to download or build."""
-    import platformdirs
-
-    return Path(
-        os.environ.get("ENSEMBLE_TAGGER_CACHE") or platformdirs.user_cache_dir("ensemble-tagger"), kind
-    )
+    return files.cache_folder() / kind
 
 
 def download(server: str, location: str, target: Path, sha256: str | None, if_missing: str = "") -> Path:

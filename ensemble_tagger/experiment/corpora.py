@@ -9,7 +9,7 @@ from ensemble_tagger.analysis.tables import Table
 from ensemble_tagger.annotate.raw_text import sentence_batches
 from ensemble_tagger.annotate.streams import opened
 from ensemble_tagger.corpus.corpus import Corpus
-from ensemble_tagger.corpus.datasets import load_dataset
+from ensemble_tagger.corpus.datasets import file_or_dataset, load_dataset
 from ensemble_tagger.corpus.reading import Files as Paths
 from ensemble_tagger.corpus.reading import SentenceReader, corpus_files, read_corpus
 from ensemble_tagger.errors import DataError
@@ -47,10 +47,9 @@ def read_corpora(document: YamlFile, data: Data, language: Language) -> Corpora:
         """The files at a key, and the options to read them with."""
         source = files if isinstance(files, Source) else Source(path=files)
         names = [source.path] if isinstance(source.path, str) else source.path
-        paths = [
-            Path(name_of(file))
-            for file in corpus_files(anchored(document.path.parent, name) for name in names)
-        ]
+        folder, split = document.path.parent, "train" if keys[0] == "raw" else keys[0]
+        found = (anchored(folder, str(file_or_dataset(name, split, folder))) for name in names)
+        paths = [Path(name_of(file)) for file in corpus_files(found)]
         corpora.files += [(keys[-1], path) for path in paths if path.is_file()]
         own = source.model_dump(exclude_unset=True, exclude={"path"})
         section = corpora.resolved[keys[0]] if keys[1:] else corpora.resolved

@@ -78,28 +78,30 @@ def ready_model(name: str) -> Path:
     """The file of "universal", or of a dataset's model. The first call builds it, which may take minutes."""
     if name not in READY_MODELS and not is_dataset_name(name):
         raise ConfigError(unknown_name("ready model", name, [*READY_MODELS, *DATASETS]))
-    path = _cached(name)
+    path = _folder() / f"{name}-{__version__}.etm"
     if not path.is_file():
         _LOG.warning("Building the model '%s'. Later runs find it in %s", name, path)
         (READY_MODELS[name]() if name in READY_MODELS else _trained_on(name)).save(path)
     return path
 
 
-def language_file(rules: Tagger) -> Path:
-    """A file for a language's untrained tagger, which stays the same for as long as the language does."""
-    language = rules.inventory.language
-    path = _cached(f"{language.code}-{language.key[:12]}")
+def as_file(model: Path | Tagger) -> Path:
+    """A model's file, or one for a language's rules that stays the same for as long as the language does."""
+    if isinstance(model, Path):
+        return model
+    language = model.inventory.language
+    path = _folder(f"rules-{__version__}", language.key[:16]) / f"{language.code}.etm"
     if not path.is_file():
-        rules.save(path)
+        model.save(path)
     return path
 
 
-def _cached(name: str) -> Path:
-    folder = cache_folder("models")
+def _folder(*names: str) -> Path:
+    folder = cache_folder("models").joinpath(*names)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise ModelError(
             f"cannot keep models in {folder}: {error.strerror}. Set ENSEMBLE_TAGGER_CACHE to another folder"
         ) from error
-    return folder / f"{name}-{__version__}.etm"
+    return folder
