@@ -64,7 +64,7 @@ def evaluate(
     from ensemble_tagger.analysis import validation
     from ensemble_tagger.corpus.reading import read_corpus
 
-    gold = read_corpus(input_files(corpora), format, column, encoding, strict)
+    gold = read_corpus(input_files(corpora, "test"), format, column, encoding, strict)
     result = validation.compare({Path(model).stem: _open(model, gold, script, column, encoding)}, gold)
     _warn_if_trained_on(gold, result)
     _show(
@@ -92,7 +92,7 @@ def compare(
     from ensemble_tagger.corpus.corpus import Corpus
     from ensemble_tagger.corpus.reading import read_corpus
 
-    corpus = read_corpus(input_files([gold]), format, column, encoding, strict)
+    corpus = read_corpus(input_files([gold], "test"), format, column, encoding, strict)
     opened = {name: _open(name, corpus, script, column, encoding) for name in models}
     files = {name: each for name, each in opened.items() if isinstance(each, Corpus)}
     if len(files) == len(opened) == 1:  # two annotators, who need not have done the same sentences

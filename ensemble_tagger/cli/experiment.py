@@ -96,6 +96,7 @@ def train(
     from functools import partial
 
     from ensemble_tagger.cli.models import untrained
+    from ensemble_tagger.corpus.datasets import file_or_dataset
     from ensemble_tagger.corpus.reading import corpus_files, read_corpus
     from ensemble_tagger.experiment.corpora import read_raw
     from ensemble_tagger.language.registry import load_language
@@ -104,6 +105,7 @@ def train(
     plugin = load_language(language, script)
     model = untrained(tagger, layers, reads, borrow, language=plugin if language else None, random_state=seed)
     files = input_files(corpora)
+    dev, raw = dev and Path(file_or_dataset(dev, "dev")), raw and Path(file_or_dataset(raw))
     check_output(output, MODEL, [*files, *corpus_files(filter(None, [dev, raw]))])
     read = partial(read_corpus, format=format, column=column, encoding=encoding, strict=strict)
     corpus = read(files)

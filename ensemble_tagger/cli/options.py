@@ -21,8 +21,9 @@ def refuse_models(given: list[str] | str | None) -> list[str] | str | None:
     return given
 
 
-def input_files(names: list[str] | None) -> "list[FileOrStream]":
-    """Expand folders and globs. `-`, or no name at all, is standard input."""
+def input_files(names: list[str] | None, split: str = "train") -> "list[FileOrStream]":
+    """Expand folders and globs, and take this `split` of a dataset. `-`, or no name, is standard input."""
+    from ensemble_tagger.corpus.datasets import file_or_dataset
     from ensemble_tagger.corpus.reading import corpus_files
 
     names = names or ["-"]
@@ -31,7 +32,7 @@ def input_files(names: list[str] | None) -> "list[FileOrStream]":
     if "-" in names and sys.stdin.isatty():
         keys = "Ctrl-Z, then Enter," if sys.platform == "win32" else "Ctrl-D"
         say(f"Reading what you type. {keys} ends it.")
-    return corpus_files([sys.stdin.buffer if name == "-" else name for name in names])
+    return corpus_files([sys.stdin.buffer if name == "-" else file_or_dataset(name, split) for name in names])
 
 
 ModelArgument = Annotated[
@@ -44,7 +45,9 @@ ModelArgument = Annotated[
 CorporaArgument = Annotated[
     list[str],
     typer.Argument(
-        metavar="CORPUS", help="Tagged files, folders or globs; - is standard input.", callback=refuse_models
+        metavar="CORPUS",
+        help="Tagged files, folders, globs or datasets; - is standard input.",
+        callback=refuse_models,
     ),
 ]
 FilesArgument = Annotated[

@@ -11,7 +11,7 @@ import numpy as np
 
 from ensemble_tagger.backends.neural.regression import Inputs, rare_words_first, regression, sample
 from ensemble_tagger.corpus.corpus import Corpus
-from ensemble_tagger.corpus.datasets import DATASETS, dataset_paths
+from ensemble_tagger.corpus.datasets import file_or_dataset, is_dataset_name
 from ensemble_tagger.corpus.reading import read_corpus
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.decode import chain
@@ -150,11 +150,11 @@ class BorrowedTagger(Tagger):
 
 def _open(name: str) -> Corpus | Tagger:
     path = Path(name)
-    if names_ready_model(name):
+    if names_ready_model(name) and not is_dataset_name(name):
         return load(ready_model(name))
     if path.suffix == MODEL_SUFFIX or (path.is_file() and holds_model(path)):
         return load(path)
-    return read_corpus(dataset_paths(name)["train"] if name in DATASETS and not path.exists() else name)
+    return read_corpus(file_or_dataset(name))
 
 
 def _with_neighbours(rows: Floats, batch: Batch) -> Inputs:

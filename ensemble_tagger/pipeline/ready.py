@@ -21,8 +21,8 @@ from ensemble_tagger.corpus.reading import read_corpus
 from ensemble_tagger.errors import ConfigError, ModelError, import_extra, unknown_name
 from ensemble_tagger.language.registry import language_codes
 from ensemble_tagger.language.segment.segmenter import Segmenter
+from ensemble_tagger.model.registry import make_tagger
 from ensemble_tagger.model.tagger import Tagger
-from ensemble_tagger.pipeline.pipeline import Pipeline
 
 UNIVERSAL_SOURCES = [
     "te_mtg", "pa_puntb", "ta_ttb", "mr_ufal", "hu_szeged", "tr_imst",
@@ -62,7 +62,7 @@ def _trained_on(dataset: str) -> Tagger:
     plugin = code if code in language_codes() else None
     helped = f", with the plugin '{plugin}'" if plugin else ""
     _LOG.warning(f"Training on {corpus.token_count:,} tokens of {dataset}{helped}. Their licence: {licence}.")
-    return Pipeline("all", language=plugin).fit(corpus)
+    return make_tagger("pipeline", steps="all", language=plugin).fit(corpus)
 
 
 # How to build each model, by the name that may stand for its file. So may the name of any dataset.

@@ -1,5 +1,6 @@
 import hashlib
 import io
+import json
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -169,6 +170,26 @@ def test_the_ltrc_treebank_comes_in_telugu_script_with_its_layers(corpora, serve
     assert not any("&" in lemma for row in dataset.train.layers["lemma"] for lemma in row if lemma)
     native = set(map(tuple, et.read_corpus(corpora / "raw/iiit_hcu_inter_chunk_utf.ssf").words))
     assert sum(tuple(words) in native for words in dataset.test.words) > 0.8 * len(dataset.test)
+
+
+def test_a_name_works_wherever_a_corpus_does(served, monkeypatch, tmp_path):
+    served[RELEASE] = release(train="abcdefg", dev="hi", test="jkl")
+    monkeypatch.chdir(tmp_path)
+    name = "UD_Telugu-Tiny"
+    assert "7 sentences" in run("train", name, "--dev", name, "--tagger", "hmm", "-o", "model.etm").stderr
+    for arguments, tokens in [(name, 3), (f"{name}:dev", 2)]:
+        assert json.loads(run("evaluate", "model.etm", arguments, "--json").stdout)["tokens"] == tokens
+    assert run("convert", f"{name}:test", "--to", "slash").stdout.split() == ["j/NOUN", "k/NOUN", "l/NOUN"]
+    assert "only train, dev, test" in run("check", f"{name}:tset").stderr
+
+    assert run("init", name, "--test", name).exit_code == 0
+    config = tmp_path / "config.yaml"
+    config.write_text(config.read_text().replace("tagger: default", "tagger: hmm"))
+    assert run("run", "config.yaml").exit_code == 0
+    assert "te_tiny-ud-test.conllu" in (tmp_path / "runs/config/report.html").read_text()
+
+    (tmp_path / name).write_text("own/NOUN file/NOUN\n")
+    assert run("search", "*", name, "--count").stdout == "2\n"
 
 
 def test_as_a_model_it_is_trained_once_with_all_its_layers_and_its_plugin(served, caplog):
