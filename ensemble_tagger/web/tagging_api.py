@@ -119,20 +119,24 @@ def alternatives(tagger: Tagger, words: list[str]) -> list[list[Alternative]]:
     ]
 
 
-def _cut(tagger: Tagger, body: bytes) -> Sequence[Sequence[tuple[str, int | None, int | None]]]:
-    """The sentences of a `TagRequest`, each word with its offsets."""
+def _cut(tagger: Tagger, bodies: list[bytes]) -> list[Sequence[Sequence[tuple[str, int | None, int | None]]]]:
+    """The sentences of each `TagRequest`, each word with its offsets."""
     try:
-        request = TagRequest.model_validate_json(body)
+        requests = list(map(TagRequest.model_validate_json, bodies))
     except ValidationError as error:
         raise RequestValidationError(error.errors()) from error
-    if request.sentences is not None:
-        return [[(word, None, None) for word in words] for words in request.sentences]
-    return tagger.inventory.segmenter.split(request.text or "")
+    texts = tagger.inventory.segmenter.split_each([request.text or "" for request in requests])
+    return [
+        cut
+        if request.sentences is None
+        else [[(word, None, None) for word in words] for words in request.sentences]
+        for request, cut in zip(requests, texts, strict=True)
+    ]
 
 
 def tag_requests(tagger: Tagger, bodies: list[bytes]) -> list[bytes]:
     """A `TagReply` for each `TagRequest`, both as JSON, with no validated object for each word."""
-    requests = [_cut(tagger, body) for body in bodies]
+    requests = _cut(tagger, bodies)
     sentences = list(chain.from_iterable(requests))
     words = [[word for word, _, _ in sentence] for sentence in sentences]
     layers, *marks = tagger.find_layers(words, marks=True)

@@ -1,10 +1,12 @@
 """Raw text to sentences of words, cut as a training corpus was."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, Self
 
 import numpy as np
@@ -31,6 +33,7 @@ from ensemble_tagger.language.segment.written import WrittenWords
 BLOCK_CHARACTERS = 250_000
 
 _GREATEST_ODDS = 1_000
+_BLANK_LINE = "\n\n"
 _REST_OF_LINE = re.compile(r"[^\r\n]*+(?:\r\n|[\r\n])?")
 
 
@@ -82,6 +85,17 @@ class Segmenter:
     def split(self, text: str) -> list[list[Word]]:
         """The text's sentences, with offsets into it."""
         return [sentence for block in self.blocks(text) for sentence in block.spans()]
+
+    def split_each(self, texts: Sequence[str]) -> list[list[list[Word]]]:
+        """`split` for each text. Short ones are cut faster together, but markup must not reach the next."""
+        together = ["" if "<" in text else text for text in texts]
+        starts = list(accumulate((len(text) + len(_BLANK_LINE) for text in together), initial=0))
+        found = [self.split(text) if "<" in text else [] for text in texts]
+        for sentence in self.split(_BLANK_LINE.join(together)):
+            number = bisect_right(starts, sentence[0][1]) - 1
+            origin = starts[number]
+            found[number].append([(word, start - origin, end - origin) for word, start, end in sentence])
+        return found
 
     def words(self, text: str) -> list[list[str]]:
         """The text's sentences, without offsets."""
