@@ -190,15 +190,15 @@ def _without_slips(
     """What is taught by words that keep a stop or comma, given as (word, its shape, the mark, the case).
 
     Every corpus has some by mistake. So they teach nothing about words at large, and about their shape only
-    where they are a habit. Otherwise one speaks for itself alone, unless it mostly goes without the mark.
+    where they are a habit. Otherwise one speaks for itself alone, if it always or often has the mark.
     """
     shapes: Counter[str] = Counter()
     marked: Counter[tuple[str, str]] = Counter()
-    bare: Counter[str] = Counter()
+    pieces: Counter[str] = Counter()
     for form, count in forms.items() if stopped else ():
         for piece in form.split():
             shapes[_shape(piece) if starts_word(piece) else "mark"] += count
-            bare[piece] += count
+            pieces[piece] += count
     for (_, shape, mark, _), count in stopped.items():
         marked[shape, mark] += count
     answers: Counter[tuple[Case, str]] = Counter()
@@ -208,8 +208,9 @@ def _without_slips(
         # New words are like the rare ones, not like Inc. and Corp., so each word speaks once for its shape.
         for_shape = 0 if not is_habit else count if by_word == by_shape else 1
         answers[Case((None, *case.contexts[1:]), case.default), _LEFT] += for_shape
-        # The decision will hold for the word in any case; No. or Mass. must occur twice to outweigh that.
-        without = sum(bare[form] for form in ({word, word.lower(), word.title()} if count == 1 else [word]))
-        if by_word != by_shape and (is_habit or count * _BARE_FOR_EACH_SLIP > without):
+        seen = pieces[word + mark] or count  # runs overlap where a corpus's spacing was guessed
+        is_never_bare = not any(pieces[form] for form in (word, word.lower(), word.title()))
+        is_usual = seen > 1 and seen * _BARE_FOR_EACH_SLIP > pieces[word]
+        if by_word != by_shape and (is_habit or is_never_bare or is_usual):
             answers[Case((None, None, None, by_word), case.default), _LEFT] += count - for_shape
     return +answers
