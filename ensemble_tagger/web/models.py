@@ -45,7 +45,7 @@ class Model:
         steps = (step for step in getattr(self.tagger, "steps_", ()) if step.writes == layer)
         return [value for step in steps if hasattr(step, "tagger_") for value in step.tagger_.classes_]
 
-    def guess(self, sentences: Sequence[Sentence], layers: Layers) -> list[list[float]]:
+    def guess(self, sentences: Sequence[Sentence], layers: Layers) -> Sequence[list[float]]:
         """Fill in what the model says, and give the confidences of its tags."""
         forms, main = [sentence.forms for sentence in sentences], self.tagger.layer
         words = [word for sentence in sentences for word in sentence.words]

@@ -89,6 +89,11 @@ def test_texts_are_named_listed_removed_and_exported_apart(tab, sample_test, tmp
         assert et.read_corpus(archive.open("2-gold.tsv")) == sample_test[:4]
 
 
+def test_the_format_of_a_text_can_be_named(tab):
+    tab.submit("add-text", text="dogs\tnoun\nbark\tverb\n", format="tsv")
+    assert (tab.words, tab.human_tags) == (["dogs", "bark"], ["noun", "verb"])
+
+
 @everywhere
 def test_the_list_is_paged_and_searched_and_keeps_its_place(full):
     tab = full

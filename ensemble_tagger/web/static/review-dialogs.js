@@ -59,8 +59,8 @@ const preparations = {
 };
 
 const submissions = {
-  async "add-text"({ title, text, file, checked, again }) {
-    const options = { checked: checked.checked, duplicates: again.checked ? "add" : "refuse" };
+  async "add-text"({ title, text, file, format, checked, again }) {
+    const options = { format: format.value || null, checked: checked.checked, duplicates: again.checked ? "add" : "refuse" };
     const isPasted = text.value.trim() || !file.files.length;
     try {
       for (const each of [...file.files].filter((each) => !addedFiles.has(each))) {
@@ -72,7 +72,7 @@ const submissions = {
       byId("again").hidden &&= error.status !== 409;
       throw error;
     }
-    text.value = title.value = "";
+    text.value = title.value = format.value = "";
   },
   "split-word": ({ parts }) => edits.splitWord(pieces(parts.value)),
   tagset({ tags }) {
