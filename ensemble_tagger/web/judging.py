@@ -8,7 +8,9 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from ensemble_tagger.corpus.corpus import Corpus
+from ensemble_tagger.ensemble.base import Ensemble
 from ensemble_tagger.model.tagger import Tagger
+from ensemble_tagger.pipeline.borrowing import BorrowedTagger
 from ensemble_tagger.web.sentences import NOTHING
 
 _NOISE = 0.005  # of all words
@@ -17,6 +19,7 @@ _CONFIDENT = 0.9
 _WEIGHT_OF_EXPECTATION = 10  # against so many held-out words
 _TRUST_IN_THE_NEW = 0.25  # the weight of its probabilities in what is expected; the old model has the rest
 _SAME_VOCABULARY = 0.95
+_MOST_STRAY_WORDS = 0.05
 _MOST_CONTRADICTED = 0.02  # of a corpus's tags, by a model that was trained on it
 
 
@@ -59,11 +62,17 @@ class Contest:
         results = [dispute.result for dispute in tested]
         if sum(results) < -2 * math.sqrt(sum(map(abs, results))):  # worse by two standard errors
             return False
-        if self.is_sequel or self._has_learned_all(layer):
+        if (self.is_sequel or self._has_learned_all(layer)) and not self._misjudges_its_lender():
             return True
         words = unseen.token_count + list(self._right(self.unchecked, layer)).count(None)
         coming = [each for each in self._disputes(self.new, self.unchecked, layer) if not each.is_checked]
         return words >= _LEAST_WORDS and sum(results) + _gain(coming, tested) >= -_NOISE * words
+
+    def _misjudges_its_lender(self) -> bool:
+        """Words checked here and there are mostly a model's mistakes, and teach that it is always wrong."""
+        stray = sum(len(row) - row.count(None) for row in self.checked.tags if not all(row))
+        whole = sum(len(row) for row in self.checked.tags if all(row))
+        return borrows(self.new) and stray > _MOST_STRAY_WORDS * whole
 
     def _has_learned_all(self, layer: str) -> bool:
         """Whether the new model is of the old one's kind, and seems to have had all of its corpus."""
@@ -106,13 +115,20 @@ class Contest:
                 )
 
 
+def borrows(tagger: Tagger) -> bool:
+    members = tagger.named_members() if isinstance(tagger, Ensemble) else ()
+    return any(isinstance(member, BorrowedTagger) for member in dict(members).values())
+
+
 def kind_of(tagger: Tagger) -> dict[str, Any]:
     """Its options, less those that make no model better or worse than another of the same corpus."""
 
     def essence(spec: Any) -> Any:
         if isinstance(spec, dict):
             return {
-                name: essence(value) for name, value in spec.items() if name not in ("language", "n_jobs")
+                name: essence(value)
+                for name, value in spec.items()
+                if name not in ("language", "n_jobs", "source")
             }
         return list(map(essence, spec)) if isinstance(spec, list | tuple) else spec
 

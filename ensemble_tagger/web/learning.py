@@ -3,7 +3,7 @@
 import functools
 import hashlib
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,8 +12,10 @@ from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.layers import TAG
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.model.registry import make_tagger
-from ensemble_tagger.web.judging import kind_of
-from ensemble_tagger.web.models import Model, ModelRecord, location, records
+from ensemble_tagger.model.tagger import Tagger
+from ensemble_tagger.pipeline.borrowing import borrowing
+from ensemble_tagger.web.judging import borrows, kind_of
+from ensemble_tagger.web.models import Model, ModelRecord, is_ready_made, location, records
 from ensemble_tagger.web.project import open_project
 from ensemble_tagger.web.sentences import Sentence
 from ensemble_tagger.web.texts import tag_layer
@@ -22,6 +24,7 @@ from ensemble_tagger.web.workbench import Workbench
 
 _UNCHECKED_SAMPLE = 2_000  # sentences
 _AUDIT_FOLDS = 10
+_ENOUGH_TO_BORROW = 10  # whole sentences, from which to learn how far the lender can be trusted
 
 
 class Suspect(NamedTuple):
@@ -47,6 +50,8 @@ class Learner:
         if "corpus" in bench.settings:
             names = (Path(name).name for name in bench.settings["corpus"]["source"])
             return f"{checked} and from {', '.join(names)}."
+        if bench.model and not bench.model.tagger.has_steps:
+            return f"{checked}. After {_ENOUGH_TO_BORROW} whole sentences, it borrows from your first model."
         return f"{checked}."
 
     def _corpora(self, *groups: Iterable[Sentence]) -> list[Corpus]:
@@ -63,6 +68,14 @@ class Learner:
         base = Corpus(base.words, base.layer(column), layers=others, tag_layer=name)
         return [base, *(exporter.to_learn(group).choosing(name) for group in groups)]
 
+    def _lender(self, untrained: Tagger, earlier: Sequence[ModelRecord]) -> Path | None:
+        """The model that the work began with, if the new one would otherwise lack what that knows."""
+        bench, outside = self._bench, [record.file for record in earlier if record.checked_words is None]
+        if not outside or untrained.has_steps or borrows(untrained):
+            return None
+        path = bench.path.resolve().parent / outside[-1]
+        return path if path.is_file() and (is_ready_made(path) or "corpus" not in bench.settings) else None
+
     def retrain(self) -> None:
         with open_project(self._bench.path) as project:
             if not project.progress().checked_words and "corpus" not in self._bench.settings:
@@ -78,7 +91,10 @@ class Learner:
         names = (bench.path.with_name(f"{bench.path.stem}-{number}.etm") for number in itertools.count(1))
         taken = {record.file for record in earlier}
         destination = next(name for name in names if not (name.exists() or name.name in taken))
-        untrained, (corpus, checked, coming) = bench.untrained(), self._corpora(corrected, unchecked)
+        corpus, checked, coming = self._corpora(corrected, unchecked)
+        untrained = bench.untrained()
+        if sum(map(all, checked.tags)) >= _ENOUGH_TO_BORROW and (lender := self._lender(untrained, earlier)):
+            untrained = borrowing(untrained, lender)
         ingredients = kind_of(untrained), bench.language.code, corpus.words, corpus.layers
         recipe = hashlib.sha256(repr(ingredients).encode()).hexdigest()
         is_sequel = any(

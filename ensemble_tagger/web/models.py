@@ -31,11 +31,6 @@ class Model:
             return cls(path, hashlib.file_digest(file, "sha256").hexdigest(), tagger)
 
     @property
-    def is_ready_made(self) -> bool:
-        """Such as `universal` or a language's rules, whose kind is not one to train on a person's tags."""
-        return self.path.resolve().is_relative_to(cache_folder().resolve() / "models")
-
-    @property
     def writes(self) -> dict[str, str]:
         """The kind of each layer that it gives, starting with the one that has confidences."""
         return {self.tagger.layer: "tags"} | self.tagger.writes
@@ -76,6 +71,11 @@ class ModelRecord(BaseModel):
     checked_words: int | None = Field(default=None, description="Null for a model from outside the project.")
     accuracy: Accuracy | None = Field(default=None, description="On checked sentences that were held out.")
     recipe: str = Field(default="", description="A digest of the tagger's options and the corpus.")
+
+
+def is_ready_made(path: Path) -> bool:
+    """Such as `universal` or a language's rules, whose kind is not one to train on a person's tags."""
+    return path.resolve().is_relative_to(cache_folder().resolve() / "models")
 
 
 def location(path: Path, project: Path) -> str:

@@ -23,7 +23,7 @@ from ensemble_tagger.web.export import Exporter
 from ensemble_tagger.web.history import History, Step
 from ensemble_tagger.web.index import Index
 from ensemble_tagger.web.layers import Layers
-from ensemble_tagger.web.models import Model, ModelRecord, location, records, starting_model
+from ensemble_tagger.web.models import Model, ModelRecord, is_ready_made, location, records, starting_model
 from ensemble_tagger.web.project import ConflictError, Project, open_project
 from ensemble_tagger.web.sentences import Sentence
 from ensemble_tagger.web.texts import Upload, sentences_of_corpus, sentences_of_text, tag_layer
@@ -206,7 +206,7 @@ class Workbench:
         """The tagger and the layers that were asked for, or else the model's own."""
         name, steps = self.settings.get("tagger"), self.settings.get("steps")
         model = self.model.tagger if self.model else None
-        if self.model and not (name or steps or self.model.is_ready_made):
+        if self.model and not (name or steps or is_ready_made(self.model.path)):
             return make_tagger(self.model.tagger, language=self.language)
         if model and not steps and len(model.writes) > 1:
             steps = [layer for layer in model.writes if layer != "deprel"]  # which comes with the heads

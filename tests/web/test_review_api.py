@@ -288,6 +288,21 @@ def test_one_checked_word_in_each_sentence_does_not_displace_a_better_model(conn
     assert et.load(tmp_path / "review-1.etm").score(data.dev) < old.score(data.dev) - 0.1
 
 
+def test_without_its_corpus_a_model_is_borrowed_from_and_improved(connect, corpora, tmp_path):
+    data = et.load_dataset("wo_wtb")
+    et.make_tagger("fast").fit(data.train[:60]).save(tmp_path / "old.etm")
+    client, scores = connect(tmp_path / "old.etm"), [et.load(tmp_path / "old.etm").score(data.dev)]
+    add(client, "\n\n".join(map(" ".join, data.train.words[300:400])))
+    for number, part in enumerate([data.train[60:110], data.train[110:170]], 1):
+        et.write_corpus(et.Corpus(part.words, part.tags), tmp_path / "checked.jsonl")
+        add(client, (tmp_path / "checked.jsonl").read_bytes())
+        assert retrain(client)["model"] == f"review-{number}.etm"
+        scores.append(et.load(tmp_path / f"review-{number}.etm").score(data.dev))
+        (tmp_path / "old.etm").unlink(missing_ok=True)
+    assert scores == sorted(scores)
+    assert scores[-1] > et.make_tagger("fast").fit(data.train[60:170]).score(data.dev)
+
+
 def test_a_corpus_that_is_not_the_models_does_not_displace_it(connect, small_model, sample_train, tmp_path):
     et.write_corpus(sample_train[:15], tmp_path / "part.tsv")
     client = connect(small_model, corpus={"source": [str(tmp_path / "part.tsv")]})
