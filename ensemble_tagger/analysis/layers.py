@@ -2,23 +2,29 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
-from typing import NamedTuple
+from itertools import accumulate, chain, compress, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ensemble_tagger.analysis.metrics import Evaluation
+from ensemble_tagger.analysis.metrics import Evaluation, as_layer
 from ensemble_tagger.analysis.scores import Ratio, Scores
 from ensemble_tagger.analysis.tables import Table
 from ensemble_tagger.corpus.corpus import Corpus, Rows
 from ensemble_tagger.corpus.layers import POS_LAYERS, TAG, proper_layer
 from ensemble_tagger.corpus.spans import OUTSIDE
+from ensemble_tagger.engine.batch import Batch
+from ensemble_tagger.engine.layer import Layer
 from ensemble_tagger.errors import DataError
 from ensemble_tagger.language.language import NO_LANGUAGE, Language
+from ensemble_tagger.model.inventory import Inventory
 from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.pipeline.kinds.catalogue import find_kind, kind_of
 from ensemble_tagger.pipeline.kinds.kind import Items, Kind
 from ensemble_tagger.pipeline.kinds.spans import Spans
+
+_Found = tuple[Mapping[str, Layer], Mapping[str, NDArray[Any]]]  # layers, and the marks of the main one
 
 
 class Predictions(NamedTuple):
@@ -33,22 +39,24 @@ class Predictions(NamedTuple):
     proper: str
     headline: str
     language: Language
-    layers: Mapping[str, Rows]
-    marks: Mapping[str, Rows]
-    on_right_tags: Mapping[str, Rows]
+    layers: Mapping[str, Layer]
+    marks: Mapping[str, NDArray[Any]]
+    on_right_tags: Mapping[str, Layer]
 
     @classmethod
-    def of(cls, model: Tagger, corpus: Corpus) -> "Predictions":
-        layers, confidence, unknown = model.find_layers(corpus, marks=True)
-        kept = model.find_layers(corpus, model.right_tags(corpus)).layers if model.builds_on_tags else {}
-        about = (
-            model.writes,
-            model.layer,
-            model.inventory.proper_layer,
-            model.headline,
-            model.inventory.language,
-        )
-        return cls(*about, layers, {"confidence": list(confidence), "unknown": list(unknown)}, kept)
+    def of(cls, models: Sequence[Tagger], corpus: Corpus) -> list["Predictions"]:
+        """Those of a model, and then of any others. Its members share its batches, and so its work."""
+        first = models[0].inventory
+        shares = [_reads_as(model.inventory, first) for model in models]
+        sharing = list(compress(models, shares))
+        found = iter(_found(sharing, corpus))
+        said = []
+        for model, is_shared in zip(models, shares, strict=True):
+            layers, marks = next(found) if is_shared else _found([model], corpus)[0]
+            kept = _found([model], corpus, model.right_tags(corpus))[0][0] if model.builds_on_tags else {}
+            proper, language = model.inventory.proper_layer, model.inventory.language
+            said.append(cls(model.writes, model.layer, proper, model.headline, language, layers, marks, kept))
+        return said
 
     @classmethod
     def in_corpus(cls, tagged: Corpus, gold: Corpus) -> "Predictions":
@@ -62,29 +70,33 @@ class Predictions(NamedTuple):
         if len(find_kind(kinds[name]).layers_with(name)) > 1:  # one column of a tree was chosen
             kinds[name] = "tags"
         proper = proper_layer(chain.from_iterable(layers[name])) if name == TAG else name
-        return cls(kinds, name, proper, name, NO_LANGUAGE, layers, {}, {})
-
-    @classmethod
-    def pooled(cls, parts: Sequence["Predictions"], places: Sequence[Sequence[int]]) -> "Predictions":
-        """Those of several folds, for the whole corpus. `places` has each fold's sentences."""
-        order = np.argsort(np.concatenate(places)).tolist()
-
-        def pool(field: str) -> dict[str, Rows]:
-            folds = [getattr(part, field) for part in parts]
-            names = [name for name in folds[0] if all(name in fold for fold in folds)]
-            joined = {name: [row for fold in folds for row in fold[name]] for name in names}
-            return {name: [rows[at] for at in order] for name, rows in joined.items()}
-
-        return parts[0]._replace(
-            layers=pool("layers"), marks=pool("marks"), on_right_tags=pool("on_right_tags")
+        return cls(
+            kinds, name, proper, name, NO_LANGUAGE, {key: as_layer(layers[key]) for key in layers}, {}, {}
         )
 
-    def scores(self, gold: Corpus, seed: int) -> Scores:
+    @classmethod
+    def pooled(cls, parts: Sequence["Predictions"], places: Sequence[NDArray[Any]]) -> "Predictions":
+        """Those of several folds, for the whole corpus. `places` has each fold's tokens."""
+        order = np.argsort(np.concatenate(places))
+
+        def pool(folds: list[Mapping[str, Layer]]) -> dict[str, Layer]:
+            names = [name for name in folds[0] if all(name in fold for fold in folds)]
+            return {name: Layer.joined([fold[name] for fold in folds], places, len(order)) for name in names}
+
+        return parts[0]._replace(
+            layers=pool([part.layers for part in parts]),
+            marks={
+                name: np.concatenate([part.marks[name] for part in parts])[order] for name in parts[0].marks
+            },
+            on_right_tags=pool([part.on_right_tags for part in parts]),
+        )
+
+    def scores(self, gold: "Gold", seed: int) -> Scores:
         """Those of the headline layer. Their `layers` has those of each layer that the corpus has too."""
         by_layer: dict[str, Scores] = {}
         for name in self.layers:
             is_first = find_kind(self.kinds[name]).layers_with(name)[0] == name
-            if is_first and (name == self.headline or self._right(gold, name)):
+            if is_first and (name == self.headline or self._right(gold.corpus, name)):
                 by_layer[name] = self._score(gold, name, self.layers, seed)
         scores = by_layer[self.headline]
         if self.on_right_tags:
@@ -109,41 +121,98 @@ class Predictions(NamedTuple):
         )
         return rows if any(map(any, rows)) and (is_alike or rows is gold.layer(name)) else None
 
-    def _score(self, gold: Corpus, name: str, layers: Mapping[str, Rows], seed: int) -> Scores:
-        kind, first = find_kind(self.kinds[name]), self._right(gold, name)
+    def _score(self, gold: "Gold", name: str, layers: Mapping[str, Layer], seed: int) -> Scores:
+        corpus = gold.corpus
+        kind, first = find_kind(self.kinds[name]), self._right(corpus, name)
         if first is None:
             wanted = f"the layer {name}: {kind.source_hint}" if kind.source_hint else "a tagged word"
             raise DataError(f"there is nothing to score: this needs a corpus with {wanted}")
         names = kind.layers_with(name)
-        right = [first, *(gold.choosing(other).tags for other in names[1:])]
-        found = [layers.get(each) or [[None] * len(words) for words in gold.words] for each in names]
+        found = [layers.get(each) or Layer(np.zeros(gold.offsets[-1], np.int32), [None]) for each in names]
         scores = None
         if kind.compares_words:
-            respelled = self.language.respell_tags({tag for row in [*first, *found[0]] for tag in row if tag})
-            sides = [first, found[0]]
-            if respelled:
-                sides = [[[respelled.get(tag, tag) for tag in row] for row in side] for side in sides]
-            scores = Evaluation(gold.words, *sides, **(self.marks if name == self.layer else {}), seed=seed)
-        return _with_own_scores(scores, kind, gold, right, found, seed)
+            sides = [gold.flat(first), found[0]]
+            respelled = self.language.respell_tags({tag for side in sides for tag in side.names if tag})
+            sides = [
+                Layer(side.ids, [tag and respelled.get(tag, tag) for tag in side.names]) for side in sides
+            ]
+            scores = Evaluation(corpus.words, *sides, **(self.marks if name == self.layer else {}), seed=seed)
+        if scores and type(kind).counts is Kind.counts:
+            return scores
+        right = [first, *(corpus.choosing(other).tags for other in names[1:])]
+        return _with_own_scores(scores, kind, corpus, right, list(map(gold.by_sentence, found)), seed)
+
+
+class Gold:
+    """A corpus that answers are scored on. Its layers become arrays once, for all who answer."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+        self.offsets = list(accumulate(map(len, corpus.words), initial=0))
+        self._flat: list[tuple[Rows, Layer]] = []
+
+    def flat(self, rows: Rows) -> Layer:
+        if not (known := [layer for each, layer in self._flat if each is rows]):
+            self._flat.append((rows, as_layer(rows)))
+        return known[0] if known else self._flat[-1][1]
+
+    def by_sentence(self, layer: Layer) -> Rows:
+        values = layer.values()
+        return [values[start:stop] for start, stop in pairwise(self.offsets)]
+
+    def tokens_of(self, sentences: Iterable[int]) -> NDArray[Any]:
+        return np.fromiter(
+            chain.from_iterable(range(*self.offsets[at : at + 2]) for at in sentences), np.int64
+        )
+
+
+def _reads_as(inventory: Inventory, other: Inventory) -> bool:
+    """Whether a batch that the other has encoded serves this one too."""
+    is_alike = inventory.reads == other.reads and inventory.needs == other.needs
+    return is_alike and inventory.has_text_of(other) and inventory.respeller is other.respeller
+
+
+def _found(models: Sequence[Tagger], corpus: Corpus, kept: Rows | None = None) -> list[_Found]:
+    """The layers and marks that each model gives, from batches that the first encodes."""
+
+    def ask(batch: Batch) -> list[list[_Found]]:
+        unknown = models[0].inventory.unknown(batch)
+        return [
+            [
+                (each.all_layers(batch), {"confidence": each.confidences(batch), "unknown": unknown})
+                for each in models
+            ]
+        ]
+
+    def joined(parts: Sequence[_Found]) -> _Found:
+        layers, marks = zip(*parts, strict=True)
+        ends = list(accumulate((len(part["unknown"]) for part in marks), initial=0))
+        places: list[Any] = list(map(slice, ends, ends[1:]))
+        return (
+            {name: Layer.joined([part[name] for part in layers], places, ends[-1]) for name in layers[0]},
+            {name: np.concatenate([part[name] for part in marks]) for name in marks[0]},
+        )
+
+    if not corpus.token_count:
+        raise DataError("there is nothing to score: this needs a corpus with a tagged word")
+    return list(map(joined, zip(*models[0].in_batches(ask, corpus, kept), strict=True)))
 
 
 def _with_own_scores(
     by_word: Scores | None, kind: Kind, gold: Corpus, right: list[Rows], found: list[Rows], seed: int
 ) -> Scores:
     """A kind's own scores, leading those that compare words."""
-    if by_word and type(kind).counts is Kind.counts:
-        return by_word
     # A sentence that lacks the layer counts for nothing, unless blanks are how this corpus says "no span".
     skips_blanks = bool(kind.item) and not (
         isinstance(kind, Spans) and all(OUTSIDE not in row for row in right[0])
     )
-    pairs = []
+    pairs, wanted = [], []
     for index, (ours, theirs) in enumerate(
         zip(zip(*right, strict=True), zip(*found, strict=True), strict=True)
     ):
         pairs.append((ours, ours if skips_blanks and not any(ours[0]) else theirs))
         try:
-            kind.items(ours)
+            wanted.append(kind.items(ours))
         except DataError as error:
             raise DataError(f"{gold.place(index)}: {error}") from None
     counts = [kind.counts(*pair) for pair in pairs]
@@ -152,7 +221,7 @@ def _with_own_scores(
     scores.lead_with(ratios)
     if kind.item:
         scores.more_tables["per_kind"] = _by_type(
-            kind.item, *([kind.items(pair[at]) for pair in pairs] for at in (0, 1))
+            kind.item, wanted, [kind.items(theirs) for _, theirs in pairs]
         )
     return scores
 

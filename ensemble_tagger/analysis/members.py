@@ -36,7 +36,7 @@ class Members:
                 (~first.right & ~second.right).sum(),
                 (~(first.right & second.right)).sum(),
             )
-            same = float(np.mean(first.predicted == second.predicted))
+            same = first.agreement_with(second)
             overlap = float(both_wrong / either_wrong) if either_wrong else None
             rows.append((name, other_name, same, overlap))
         note = (

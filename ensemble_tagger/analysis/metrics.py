@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ensemble_tagger.analysis.scores import Ratio, Scores, bootstrap_weights, divide, interval
+from ensemble_tagger.analysis.scores import Ratio, Scores, bootstrap_weights, divide, groups, interval
 from ensemble_tagger.analysis.tables import Table
+from ensemble_tagger.engine.layer import Layer
 from ensemble_tagger.errors import DataError
 
 Tags = Sequence[Sequence[str | None]]
@@ -30,6 +31,16 @@ class Confusion:
     examples: list[tuple[str, str, str]]
 
 
+def as_layer(tags: Tags | Layer) -> Layer:
+    return tags if isinstance(tags, Layer) else Layer.of(chain.from_iterable(tags))
+
+
+def _names_in_use(layer: Layer) -> Iterable[str]:
+    is_used = np.zeros(len(layer.names), np.bool_)
+    is_used[layer.ids] = True
+    return (name for name in compress(layer.names, is_used.tolist()) if name is not None)
+
+
 class Evaluation(Scores):
     """Tags compared with gold tags, token by token.
 
@@ -42,44 +53,65 @@ class Evaluation(Scores):
     def __init__(
         self,
         words: Sequence[Sequence[str]],
-        gold: Tags,
-        predicted: Tags,
+        gold: Tags | Layer,
+        predicted: Tags | Layer,
         *,
-        unknown: Iterable[Iterable[bool]] | None = None,
-        confidence: Iterable[Iterable[float]] | None = None,
+        unknown: Iterable[Iterable[bool]] | NDArray[np.bool_] | None = None,
+        confidence: Iterable[Iterable[float]] | NDArray[np.floating] | None = None,
         seed: int = 0,
     ) -> None:
+        """Each argument has a list for each sentence, or all its values in one flat array or layer."""
         lengths = list(map(len, words))
-        if not lengths == list(map(len, gold)) == list(map(len, predicted)):
+        if any(list(map(len, side)) != lengths for side in (gold, predicted) if not isinstance(side, Layer)):
             raise DataError("words, gold tags and predicted tags must have the same sentence lengths")
-        self._scored = np.array([tag is not None for tag in chain.from_iterable(gold)], dtype=bool)
+        gold, predicted = as_layer(gold), as_layer(predicted)
+        self._scored = gold.has_value()
         if not self._scored.any():
             raise DataError("there is nothing to score: the corpus has no tagged word")
-        self._sentence_count = len(words)
-        self._sentence = np.repeat(np.arange(len(words)), lengths)[self._scored]
-        self._position = np.concatenate([np.arange(length) for length in lengths])[self._scored]
-        gold_tags, predicted_tags = self._flatten(gold, object), self._flatten(predicted, object)
-        self.tags: list[str] = sorted({*gold_tags, *predicted_tags} - {None})
-        numbers = {tag: number for number, tag in enumerate([*self.tags, None])}
-        self._gold = np.array([numbers[tag] for tag in gold_tags])
-        self._predicted = np.array([numbers[tag] for tag in predicted_tags])
-        # These three have an item for each scored token.
-        self.predicted = predicted_tags
+        self._offsets = np.cumsum([0, *lengths])
+        self._sizes = np.diff(np.append(0, self._scored.cumsum())[self._offsets])
+        sides = [Layer(self._flatten(side.ids, np.int32), side.names) for side in (gold, predicted)]
+        self.tags: list[str] = sorted(set(chain.from_iterable(map(_names_in_use, sides))))
+        numbers = {tag: number for number, tag in enumerate(self.tags)}
+        # These have an item for each scored token. An abstention has the number after the last tag's.
+        self._gold, self._predicted = (
+            np.array([numbers.get(name, len(numbers)) for name in side.names], np.int32)[side.ids]
+            for side in sides
+        )
         self.right: NDArray[np.bool_] = self._gold == self._predicted
         self.unknown = None if unknown is None else self._flatten(unknown, bool)
         super().__init__(self._ratios(confidence), words, seed)
 
-    def _flatten(self, sentences: Iterable[Iterable[Any]], dtype: type) -> NDArray[Any]:
-        return np.compress(self._scored, np.fromiter(chain.from_iterable(sentences), dtype=dtype))
+    def _flatten(self, values: Any, dtype: type) -> NDArray[Any]:
+        if not (isinstance(values, np.ndarray) and values.ndim == 1):
+            values = np.fromiter(chain.from_iterable(values), dtype=dtype)
+        return np.asarray(values if self._scored.all() else values[self._scored], dtype)
+
+    def _by_token(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Repeat a value of each sentence for each of its scored tokens."""
+        return np.repeat(values, self._sizes)
+
+    @property
+    def predicted(self) -> NDArray[Any]:
+        """The tag given to each scored token."""
+        return np.array([*self.tags, None], object)[self._predicted]
+
+    def agreement_with(self, other: "Evaluation") -> float:
+        """The share of scored tokens that both were given the same tag."""
+        numbers = {tag: number for number, tag in enumerate([*self.tags, None])}
+        theirs = np.array([numbers.get(tag, -1) for tag in [*other.tags, None]], np.int32)
+        return float(np.mean(self._predicted == theirs[other._predicted]))
 
     def per_sentence(self, values: NDArray[Any]) -> NDArray[Any]:
-        """Sum a value of each scored token."""
-        return np.bincount(self._sentence, values, self._sentence_count)
+        """Count the scored tokens that an array marks."""
+        totals, filled = np.zeros(len(self._sizes)), self._sizes > 0
+        totals[filled] = np.add.reduceat(values, (self._sizes.cumsum() - self._sizes)[filled], dtype=np.int32)
+        return totals
 
-    def _ratios(self, confidence: Iterable[Iterable[float]] | None) -> dict[str, Ratio]:
+    def _ratios(self, confidence: Any) -> dict[str, Ratio]:
         count = self.per_sentence
         answered = self._predicted < len(self.tags)
-        right, tokens, answers = count(self.right), count(np.ones_like(self.right)), count(answered)
+        right, tokens, answers = count(self.right), self._sizes, count(answered)
         ratios = {"accuracy": Ratio(right, tokens)}
         if self.unknown is not None:
             for name, chosen in [("known_accuracy", ~self.unknown), ("unknown_accuracy", self.unknown)]:
@@ -91,8 +123,9 @@ class Evaluation(Scores):
         if confidence is not None:
             claimed = np.where(answered, self._flatten(confidence, float), 0.0)
             bins = np.digitize(claimed, np.linspace(0, 1, CALIBRATION_BINS + 1)[1:-1], right=True)
-            gaps = [count((claimed - self.right) * (bins == number)) for number in range(CALIBRATION_BINS)]
-            ratios["calibration_error"] = Ratio(np.transpose(gaps), answers)
+            bins += self._by_token(np.arange(len(tokens)) * CALIBRATION_BINS)
+            gaps = np.bincount(bins, claimed - self.right, len(tokens) * CALIBRATION_BINS)
+            ratios["calibration_error"] = Ratio(gaps, answers)
         return ratios
 
     def shown(self) -> list[str]:
@@ -110,7 +143,9 @@ class Evaluation(Scores):
     def confusion_matrix(self) -> NDArray[np.int64]:
         """Token counts: a row for each gold tag in `tags`, a column for each, and a last for abstentions."""
         size = len(self.tags)
-        cells = np.bincount(self._gold * (size + 1) + self._predicted, minlength=size * (size + 1))
+        cells = np.bincount(
+            self._gold.astype(np.int64) * (size + 1) + self._predicted, minlength=size * (size + 1)
+        )
         return cells.reshape(size, size + 1)
 
     @cached_property
@@ -131,12 +166,14 @@ class Evaluation(Scores):
     def _resample_f1(self) -> NDArray[np.float64]:
         from scipy.sparse import csr_array
 
-        def by_sentence(tags: NDArray[Any], values: NDArray[Any]) -> Any:
-            return csr_array((values, (self._sentence, tags)), (len(self.words), len(self.tags) + 1))
+        numbers = groups(len(self.words), self.seed)
+        rows, shape = self._by_token(numbers), (numbers.max() + 1, len(self.tags) + 1)
 
-        ones = np.ones(len(self.right))
-        twice_right = by_sentence(self._gold, 2.0 * self.right)
-        totals = by_sentence(self._gold, ones) + by_sentence(self._predicted, ones)
+        def by_group(tags: NDArray[Any], chosen: NDArray[np.bool_]) -> Any:
+            return csr_array((np.ones(chosen.sum()), (rows[chosen], tags[chosen])), shape)
+
+        twice_right = 2 * by_group(self._gold, self.right)
+        totals = twice_right + by_group(self._gold, ~self.right) + by_group(self._predicted, ~self.right)
         resamples = bootstrap_weights(len(self.words), self.seed)
         return np.vstack([divide(weights @ twice_right, weights @ totals) for weights in resamples])
 
@@ -155,7 +192,9 @@ class Evaluation(Scores):
         return found
 
     def _in_context(self, token: int) -> tuple[str, str, str]:
-        words, at = self.words[self._sentence[token]], self._position[token]
+        sentence = int(self._sizes.cumsum().searchsorted(token, "right"))
+        scored = self._scored[self._offsets[sentence] : self._offsets[sentence + 1]].nonzero()[0]
+        words, at = self.words[sentence], scored[token - self._sizes[:sentence].sum()]
         before, after = words[max(0, at - _CONTEXT_WORDS) : at], words[at + 1 : at + 1 + _CONTEXT_WORDS]
         return " ".join(before), words[at], " ".join(after)
 

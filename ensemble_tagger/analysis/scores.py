@@ -1,7 +1,7 @@
 """Scores kept sentence by sentence, which is all that intervals and significance tests need."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ Interval = tuple[float, float] | tuple[None, None]
 RESAMPLES = 1000
 SHUFFLES = 10_000
 _DRAWS_AT_ONCE = 2_000_000
+# More sentences than this are dealt at random into so many groups, which are resampled in their place.
+_MOST_SINGLE_SENTENCES, _GROUPS = 10_000, 2_000
 
 
 class Ratio:
@@ -35,9 +37,19 @@ class Ratio:
         total = self.denominator.sum()
         return float(np.abs(self.numerator.sum(axis=0)).sum() / total) if total else None
 
-    def resampled(self, weights: Floats) -> Floats:
-        """The score under each row of sentence weights."""
-        return divide(np.abs(weights @ self.numerator).sum(axis=1), weights @ self.denominator)
+    def by_group(self, seed: int) -> Floats:
+        """A row for each of the `groups`: its numerators, and then its denominator."""
+        numbers = groups(len(self.denominator), seed)
+        return np.column_stack([np.bincount(numbers, each) for each in (*self.numerator.T, self.denominator)])
+
+
+def _resampled(ratios: Iterable[Ratio], sentences: int, seed: int) -> Floats:
+    """A row for each ratio, with its value in each resample."""
+    counts = [ratio.by_group(seed) for ratio in ratios]
+    totals = ([weights @ each for each in counts] for weights in bootstrap_weights(sentences, seed))
+    return np.hstack(
+        [[divide(np.abs(each[:, :-1]).sum(axis=1), each[:, -1]) for each in row] for row in totals]
+    )
 
 
 def divide(numerator: Any, denominator: Any) -> Floats:
@@ -51,12 +63,24 @@ def _batches(rounds: int, sentences: int) -> Iterator[int]:
     return (min(step, rounds - done) for done in range(0, rounds, step))
 
 
+@lru_cache(maxsize=1)
+def groups(sentences: int, seed: int) -> NDArray[np.int64]:
+    """Each sentence's group. Sums over random groups vary as the sentences' own do, at a bounded cost."""
+    if sentences <= _MOST_SINGLE_SENTENCES:
+        return np.arange(sentences)
+    return np.random.default_rng(seed).permutation(sentences) % _GROUPS
+
+
 def bootstrap_weights(sentences: int, seed: int) -> Iterator[Floats]:
-    """How often each sentence is drawn in each resample, a bounded number of resamples at a time."""
+    """How often each of the `groups` is drawn in each resample, a bounded number of resamples at a time."""
+    return (part.astype(np.float64) for part in _times_drawn(int(groups(sentences, seed).max()) + 1, seed))
+
+
+@lru_cache(maxsize=1)  # all the models of a comparison are resampled alike
+def _times_drawn(size: int, seed: int) -> list[NDArray[np.uint8]]:
     random = np.random.default_rng(seed)
-    for rows in _batches(RESAMPLES, sentences):
-        draws = random.integers(sentences, size=(rows, sentences))
-        yield np.array([np.bincount(row, minlength=sentences) for row in draws], dtype=np.float64)
+    draws = (random.integers(size, size=(rows, size)) for rows in _batches(RESAMPLES, size))
+    return [np.array([np.bincount(row, minlength=size) for row in part], np.uint8) for part in draws]
 
 
 def interval(samples: Floats) -> Interval:
@@ -101,12 +125,7 @@ class Scores(Tabulated, Mapping[str, float | None]):
     @cached_property
     def intervals(self) -> dict[str, Interval]:
         """Each score's 95% bootstrap interval. Whole sentences are drawn, since their errors go together."""
-        samples = np.hstack(
-            [
-                [ratio.resampled(weights) for ratio in self.ratios.values()]
-                for weights in bootstrap_weights(len(self.words), self.seed)
-            ]
-        )
+        samples = _resampled(self.ratios.values(), len(self.words), self.seed)
         return dict(zip(self.ratios, map(interval, samples), strict=True))
 
     def subset(self, sentences: Sequence[int]) -> "Scores":
@@ -172,21 +191,19 @@ def paired_test(first: Scores, second: Scores) -> Difference:
     This is approximate randomisation: if the two were equally good, swapping their answers on any
     sentences would give as large a difference as often as not.
     """
-    if first.main != second.main or list(map(list, first.words)) != list(map(list, second.words)):
+    are_alike = first.words is second.words or list(map(list, first.words)) == list(map(list, second.words))
+    if first.main != second.main or not are_alike:
         raise DataError("a paired test needs two evaluations of the same sentences")
     ours, theirs = first.ratios[first.main], second.ratios[first.main]
     observed = first.score - second.score
-    samples = [
-        ours.resampled(weights) - theirs.resampled(weights)
-        for weights in bootstrap_weights(len(first.words), first.seed)
-    ]
+    samples = _resampled([ours, theirs], len(first.words), first.seed)
     p_value = (1 + _shuffles_as_far_apart(ours, theirs, abs(observed), first.seed)) / (1 + SHUFFLES)
-    low, high = interval(np.concatenate(samples))
+    low, high = interval(samples[0] - samples[1])
     return Difference(observed, low, high, p_value)
 
 
 def _shuffles_as_far_apart(first: Ratio, second: Ratio, distance: float, seed: int) -> int:
-    ours, theirs = (np.column_stack([ratio.numerator, ratio.denominator]) for ratio in (first, second))
+    ours, theirs = first.by_group(seed), second.by_group(seed)
     gaps = (theirs - ours)[(theirs != ours).any(axis=1)]  # swapping equal answers changes nothing
     random = np.random.default_rng(seed)
     count = 0

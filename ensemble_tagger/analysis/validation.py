@@ -5,11 +5,11 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import Any
 
 from ensemble_tagger.analysis.comparison import Comparison, LearningCurve
-from ensemble_tagger.analysis.layers import Predictions
+from ensemble_tagger.analysis.layers import Gold, Predictions
 from ensemble_tagger.analysis.members import Members
 from ensemble_tagger.analysis.scores import Scores
 from ensemble_tagger.corpus.corpus import Corpus
@@ -30,9 +30,9 @@ def evaluate(model: Tagger | Corpus, gold: Corpus, seed: int = 0) -> Scores:
     """Score a fitted model, or a corpus that any tool has tagged, against the gold corpus."""
     if isinstance(model, Corpus):
         _check_same_words(model, gold)
-        return Predictions.in_corpus(model, gold).scores(gold, seed)
+        return Predictions.in_corpus(model, gold).scores(Gold(gold), seed)
     _warn_of_another_tagset(model, gold)
-    return Predictions.of(model, gold).scores(gold, seed)
+    return Predictions.of([model], gold)[0].scores(Gold(gold), seed)
 
 
 def compare(
@@ -126,7 +126,8 @@ class Trial:
             for fold in held_out
         )
         said = list(track(results, "Cross-validating", len(held_out)))
-        pooled = {key: Predictions.pooled([fold[key] for fold in said], held_out) for key in said[0]}
+        places = list(map(Gold(corpus).tokens_of, held_out))
+        pooled = {key: Predictions.pooled([fold[key] for fold in said], places) for key in said[0]}
         return self._score(corpus, pooled, held_out)
 
     def learning_curve(self, train: Corpus, test: Corpus, shares: Iterable[float]) -> LearningCurve:
@@ -145,19 +146,20 @@ class Trial:
     def _predict(self, fitted: Mapping[str, Tagger], corpus: Corpus, leave_one_out: bool) -> Said:
         predictions: Said = {}
         for name, model in fitted.items():
-            predictions[name,] = Predictions.of(model, corpus)
+            asked: dict[tuple[str, ...], Tagger] = {(name,): model}
             members = model.scored_members()
             for member_name, member in members.items():
-                predictions[name, "member", member_name] = Predictions.of(member, corpus)
+                asked[name, "member", member_name] = member
                 if leave_one_out and len(members) > 1:
-                    reduced = model.without(member_name)  # type: ignore[attr-defined]
-                    predictions[name, "without", member_name] = Predictions.of(reduced, corpus)
+                    asked[name, "without", member_name] = model.without(member_name)  # type: ignore[attr-defined]
+            predictions |= zip(asked, Predictions.of(list(asked.values()), corpus), strict=True)
         return predictions
 
     def _score(self, gold: Corpus, predictions: Said, folds: Sequence[list[int]] = ()) -> Comparison:
         groups: dict[tuple[str, ...], dict[str, Scores]] = defaultdict(dict)
+        shared = Gold(gold)
         for key, said in predictions.items():
-            groups[key[:-1]][key[-1]] = said.scores(gold, self.seed)
+            groups[key[:-1]][key[-1]] = said.scores(shared, self.seed)
         members = {
             name: Members(scores, groups[name, "member"], groups[name, "without"])
             for name, scores in groups[()].items()
@@ -188,7 +190,8 @@ def all_but(corpus: Corpus, fold: Iterable[int]) -> Corpus:
 def _warn_of_another_tagset(model: Tagger, gold: Corpus) -> None:
     if model.writes.get(model.layer) != "tags" or model.builds_on_tags:
         return
-    counts = Counter(tag for tags in model.right_tags(gold) for tag in tags if tag is not None)
+    counts = Counter(chain.from_iterable(model.right_tags(gold)))
+    del counts[None]
     foreign = Counter({tag: counts[tag] for tag in counts.keys() - set(model.classes_)})
     if foreign.total() > counts.total() / 2:
         commonest = max(sorted(foreign), key=counts.__getitem__)

@@ -196,7 +196,7 @@ class Tagger(Configurable):
         `known` has a tag or None for each word: its tags are kept, and guide their neighbours.
         `lexicon` maps words to the tag, or tags, that they may take.
         """
-        return self._in_batches(
+        return self.in_batches(
             lambda batch: batch.by_sentence(self.labelled(batch).values()), sentences, known, lexicon
         )
 
@@ -205,7 +205,7 @@ class Tagger(Configurable):
     ) -> list[Floats]:
         """One tokens × tags array per sentence; the columns are `classes_`."""
         tags = len(self.inventory.labels.names)
-        return self._in_batches(
+        return self.in_batches(
             lambda batch: batch.by_sentence(self._label_probabilities(batch)[:, :tags]),
             sentences,
             known,
@@ -216,7 +216,7 @@ class Tagger(Configurable):
         self, sentences: Text, *, known: Tags | None = None, lexicon: UserLexicon | None = None
     ) -> Annotations:
         """`predict`'s tags, with the probability of each, and whether training lacked its word."""
-        rows = self._in_batches(
+        rows = self.in_batches(
             lambda batch: _by_sentence(batch, [self.labelled(batch).values(), *self._marks(batch)]),
             sentences,
             known,
@@ -264,13 +264,13 @@ class Tagger(Configurable):
                 batch, [*(layers[name].values() for name in names), *((marks and self._marks(batch)) or ())]
             )
 
-        rows = self._in_batches(columns, sentences, kept, lexicon)
+        rows = self.in_batches(columns, sentences, kept, lexicon)
         found = [[row[column] for row in rows] for column in range(len(names) + 2 * marks)]
         return Findings(dict(zip(names, found, strict=False)), *found[len(names) :])
 
     def unknown_words(self, sentences: Text) -> list[list[bool]]:
         """Marks the words whose normal form did not occur in training."""
-        return self._in_batches(
+        return self.in_batches(
             lambda batch: batch.by_sentence(self.inventory.unknown(batch).tolist()), sentences
         )
 
@@ -376,7 +376,7 @@ class Tagger(Configurable):
             np.where(wrong, self.scored(batch).argmax(axis=1), tags).astype(np.int32) if wrong.any() else tags
         )
 
-    def _in_batches(
+    def in_batches(
         self,
         work: Callable[[Batch], Iterable[Result]],
         text: Text,
