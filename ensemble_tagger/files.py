@@ -5,6 +5,7 @@ import gzip
 import hashlib
 import io
 import os
+import re
 import secrets
 import shutil
 import stat
@@ -25,6 +26,7 @@ FileOrStream = FilePath | BinaryIO
 
 _CHUNK_BYTES = 1 << 16
 _ENCODING_ADVICE = "Name the file's encoding with --encoding, or save it as UTF-8."
+_LEADING_MARKS = re.compile(r"(?<![^\r\n])\ufeff+")
 _GZIP_MAGIC = b"\x1f\x8b"
 _WINDOWS_FILE_IN_USE = (5, 32)  # access is denied; sharing violation
 
@@ -120,6 +122,13 @@ def decode_lines(
     chunks: Iterable[bytes], name: str, encoding: str | None = None, advice: str = _ENCODING_ADVICE
 ) -> Iterator[list[str]]:
     """Decode chunks, and yield the lines that each completes, with their line ends."""
+    return map(lines_of, decode_text(chunks, name, encoding, advice))
+
+
+def decode_text(
+    chunks: Iterable[bytes], name: str, encoding: str | None = None, advice: str = _ENCODING_ADVICE
+) -> Iterator[str]:
+    """The same lines, with those of each chunk in one text."""
     decoder = webencodings.IncrementalDecoder(_codec(encoding or "utf-8"), errors="strict")
     unfinished: list[str] = []
     unfinished_size = offset = lines_done = 0
@@ -129,7 +138,7 @@ def decode_lines(
             text = decoder.decode(chunk, final=not chunk)
         except UnicodeDecodeError as error:
             before = error.object[: error.start].decode(error.encoding, "ignore")
-            line = lines_done + len(_lines("".join([*unfinished, before, "."])))
+            line = lines_done + len(lines_of("".join([*unfinished, before, "."])))
             position = offset - len(error.object) + error.start
             raise DataError(
                 f"{name}:{line}: byte {position} (0x{error.object[error.start]:02x}) "
@@ -138,31 +147,35 @@ def decode_lines(
         except UnicodeError as error:
             raise DataError(f"{name}: {error}. {advice}") from error
         if "\0" in text:
-            line = lines_done + len(_lines("".join([*unfinished, text[: text.index("\0") + 1]])))
+            line = lines_done + len(lines_of("".join([*unfinished, text[: text.index("\0") + 1]])))
             raise DataError(f"{name}:{line}: a NUL byte, so this is not text, or it is UTF-16. {advice}")
         unfinished.append(text)
         unfinished_size += len(text)
         if chunk and unfinished_size <= limits.MAX_LINE_CHARACTERS and "\n" not in text and "\r" not in text:
             continue
-        lines = _lines("".join(unfinished))
-        if any(len(line) > limits.MAX_LINE_CHARACTERS for line in lines[:2]):
+        text, longest = "".join(unfinished), limits.MAX_LINE_CHARACTERS
+        if len(text) > longest and any(len(line) > longest for line in lines_of(text)[:2]):
             raise DataError(
                 f"{name}:{lines_done + 1}: the line is longer than the limit "
                 f"of {limits.MAX_LINE_CHARACTERS:,} characters"
             )
         # A final CR waits too, since the next chunk may start with its LF.
-        unfinished = [lines.pop()] if chunk and not lines[-1].endswith("\n") else []
-        unfinished_size = sum(map(len, unfinished))
-        lines_done += len(lines)
-        if lines:
-            yield lines
+        end = max(last := text.rfind("\n"), text.rfind("\r", last + 1, -1)) + 1 if chunk else len(text)
+        text, unfinished, unfinished_size = text[:end], [text[end:]], len(text) - end
+        lines_done += count_line_ends(text)
+        if "\ufeff" in text:  # joining files leaves their byte-order marks at the starts of lines
+            text = _LEADING_MARKS.sub("", text)
+        if text:
+            yield text
 
 
-def _lines(text: str) -> list[str]:
-    lines = io.StringIO(text, newline="").readlines()  # str.splitlines would also cut at U+2028 and others
-    if "\ufeff" in text:  # joining files leaves their byte-order marks at the starts of lines
-        return [line.lstrip("\ufeff") for line in lines]
-    return lines
+def lines_of(text: str) -> list[str]:
+    """With their ends. `str.splitlines` would also cut at U+2028 and others."""
+    return io.StringIO(text, newline="").readlines()
+
+
+def count_line_ends(text: str) -> int:
+    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
 
 
 def _codec(encoding: str) -> Any:

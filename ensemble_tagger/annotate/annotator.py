@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import iadd
+from typing import Any
 
 from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.formats.catalogue import FORMATS
 from ensemble_tagger.corpus.layers import POS_LAYERS, TAG, TAG_WITH_FEATURES, proper_layer, spelled_as_in
+from ensemble_tagger.corpus.passage import by_sentence, sentence_count, split, word_lists
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.language.segment.segmenter import Segmenter
 from ensemble_tagger.model.guidance import UserLexicon
@@ -14,6 +17,10 @@ from ensemble_tagger.model.tagger import Tagger
 from ensemble_tagger.pipeline.kinds.catalogue import find_kind
 
 _BY_ROOM = ("tsv", "columns", "conllu", "jsonl")  # each holds what those before it do
+
+
+def _joined(rows: Sequence[Sequence[Any]]) -> list[Any]:
+    return reduce(iadd, rows, [])
 
 
 @dataclass(frozen=True)
@@ -61,24 +68,32 @@ class Annotator:
             return
         tagger, places = self.tagger, places or self.places(sentences)
         text = (
-            Corpus.from_sentences(sentences) if tagger.inventory.needs else [each.words for each in sentences]
+            Corpus.from_sentences(each for each in split(sentences) if each.words)
+            if tagger.inventory.needs
+            else word_lists(sentences)
         )
         kept = {
-            name: [sentence.layer(place) or [None] * len(sentence.words) for sentence in sentences]
+            name: [
+                row
+                for each in sentences
+                for row in by_sentence(each, each.layer(place) or [None] * len(each.words))
+            ]
             for name, place in places.items()
             if (self.keep_tags and (name == tagger.layer or not tagger.builds_on_tags))
             or name in getattr(tagger, "guessed_layers", ())
         }
         layers, confidences, unknown = tagger.find_layers(text, kept, self.lexicon, self.confidence)
         chosen = places[tagger.layer if tagger.layer in layers else tagger.headline]
-        for index, sentence in enumerate(sentences):
+        end = 0
+        for sentence in sentences:
+            own = slice(end, end := end + sentence_count(sentence))
             if chosen == TAG_WITH_FEATURES:
                 sentence.layers.pop("feats", None)
             for name, rows in layers.items():
-                sentence.layers[places[name]] = rows[index]
+                sentence.layers[places[name]] = _joined(rows[own])
             sentence.tag_layer, sentence.is_retagged = chosen, not self.keep_tags
             if self.confidence:
-                sentence.confidences, sentence.unknown = confidences[index], unknown[index]
+                sentence.confidences, sentence.unknown = _joined(confidences[own]), _joined(unknown[own])
 
     def displaced(self, sentences: Sequence[Sentence], format: str) -> list[str]:
         """The layers that annotated sentences would lose in a format that has one place for tags."""
@@ -112,12 +127,12 @@ class Annotator:
                 and sentence.tag_layer == "xpos"
                 and "upos" not in self.tagger.writes.keys() - {self.tagger.layer}
             ):
-                mapped = [self._universal.get(tag or "") for tag in sentence.tags]
+                mapped = list(map(self._universal.get, sentence.tags))
                 pairs = zip(sentence.layers.get("upos", mapped), mapped, strict=True)
                 sentence.layers["upos"] = [old or new for old, new in pairs]
 
     @cached_property
-    def _universal(self) -> dict[str, str]:
+    def _universal(self) -> dict[str | None, str]:
         inventory = self.tagger.inventory
         name = inventory.language.tagsets.closest(inventory.classes)
         known = {} if name == "upos" else inventory.language.tagsets[name]

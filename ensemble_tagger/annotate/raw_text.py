@@ -1,27 +1,30 @@
 """Raw text, cut into sentences as it arrives."""
 
 import select
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import BinaryIO
 
-from ensemble_tagger.corpus.documents import ID, Structure
+from ensemble_tagger.corpus.documents import ID, NEW_PARAGRAPH, Structure
 from ensemble_tagger.corpus.elements import Markup, Tag, opened_by
+from ensemble_tagger.corpus.passage import Parts, Passage
 from ensemble_tagger.corpus.reading import SentenceReader
 from ensemble_tagger.corpus.sentence import Origin, Sentence
 from ensemble_tagger.language.segment.block import Block
 from ensemble_tagger.language.segment.segmenter import BLOCK_CHARACTERS, Segmenter
+from ensemble_tagger.language.segment.written import WrittenWords
 
 PAUSE_SECONDS = 0.25
 
 
-def sentence_batches(
+def passage_batches(
     reader: SentenceReader, stream: BinaryIO, segmenter: Segmenter
 ) -> Iterator[list[Sentence]]:
     """The sentences of a corpus as they stand, or those that the segmenter finds in raw text."""
     if not reader.is_raw:
-        return reader.batches()
-    return _sentence_batches(raw_blocks(reader, stream, segmenter), reader)
+        return reader.passage_batches()
+    return _passage_batches(raw_blocks(reader, stream, segmenter), reader)
 
 
 def raw_blocks(reader: SentenceReader, stream: BinaryIO, segmenter: Segmenter) -> Iterator[Block]:
@@ -48,21 +51,66 @@ def _sender_waits(stream: BinaryIO) -> bool:
         return stream.isatty()
 
 
-def _sentence_batches(blocks: Iterable[Block], reader: SentenceReader) -> Iterator[list[Sentence]]:
+def _passage_batches(blocks: Iterable[Block], reader: SentenceReader) -> Iterator[list[Sentence]]:
     # A pipe's name, such as <stdin>, names no document.
     name = None if reader.name.startswith("<") or reader.is_live else Path(reader.name).name
-    held: list[Sentence] = []  # a file's last sentence takes the markup after it
+    held: _CutText | None = None  # a file's last sentence takes the markup after it
     for block in blocks:
-        sentences = _sentences(block, reader)
-        if name and len(block):
-            sentences[0].comments, name = _naming(sentences[0].comments, name), None
-        sentences = [*held, *sentences]
-        if len(sentences) > 1 and not sentences[-1].words and sentences[-2].words:
-            rest, last = sentences.pop(), sentences[-1]
-            last.markup = [*last.markup, *((len(last.words), piece) for _, piece in rest.markup)]
-        held = [] if reader.is_live or not sentences else [sentences.pop()]
-        yield sentences
-    yield held
+        if len(block):
+            if held:
+                yield [held.passage()]
+            held, name = _CutText(block, reader, name), None
+        if (rest := block.markup.get(len(block))) and held:
+            held.add_markup(rest)
+        elif rest:
+            yield [Sentence([], markup=rest)]
+        if held and reader.is_live:
+            yield [held.passage()]
+            held = None
+    if held:
+        yield [held.passage()]
+
+
+class _CutText(Parts):
+    """A block, which may be the first of the `document` of this name."""
+
+    def __init__(self, block: Block, reader: SentenceReader, document: str | None) -> None:
+        super().__init__(block.offsets.tolist())
+        self._block, self._file, self._format, self._document = block, reader.name, reader.format, document
+        self._markup = {number: pieces for number, pieces in block.markup.items() if number < len(block)}
+
+    def add_markup(self, markup: Sequence[Markup]) -> None:
+        """After the last word."""
+        last, size = len(self._block) - 1, self.bounds[-1] - self.bounds[-2]
+        self._markup[last] = [*self._markup.get(last, ()), *((size, piece) for _, piece in markup)]
+
+    def passage(self) -> Passage:
+        block = self._block
+        words = WrittenWords(block.words.forms, block.multiwords, block.glued.nonzero()[0].tolist())
+        return Passage(words, self, origin=Origin(self._file, self._format, [int(block.lines[0])]))
+
+    def comments(self) -> Sequence[Sequence[str]]:
+        paragraphs = self._block.paragraphs.tolist()
+        comments: list[Sequence[str]] = [(NEW_PARAGRAPH,) if starts else () for starts in paragraphs]
+        for number, markup in self._markup.items():
+            comments[number] = _opened_by(markup, paragraphs[number])
+        if self._document:
+            comments[0] = _naming(comments[0], self._document)
+        return comments
+
+    def markup(self) -> Mapping[int, Sequence[Markup]]:
+        return self._markup
+
+    def texts(self) -> Iterable[str]:
+        return self._block.texts()
+
+    def offsets(self) -> Iterable[Sequence[tuple[int, int]]]:
+        block = self._block
+        return block.by_sentence(list(zip(block.starts.tolist(), block.ends.tolist(), strict=True)))
+
+    def origins(self) -> Iterable[Origin]:
+        lines = zip(self._block.lines.tolist(), pairwise(self.bounds), strict=True)
+        return (Origin(self._file, self._format, [line] * (stop - start)) for line, (start, stop) in lines)
 
 
 def _naming(comments: Sequence[str], file: str) -> list[str]:
@@ -77,24 +125,3 @@ def _opened_by(markup: Sequence[Markup], starts_paragraph: bool) -> list[str]:
     found = opened_by(Tag.of(piece) for at, piece in markup if not at)
     found.paragraph = {} if starts_paragraph and found.paragraph is None else found.paragraph
     return found.comments()
-
-
-def _sentences(block: Block, reader: SentenceReader) -> list[Sentence]:
-    offsets = block.by_sentence(list(zip(block.starts.tolist(), block.ends.tolist(), strict=True)))
-    columns = block.written(), block.texts(), offsets, block.lines.tolist(), block.paragraphs.tolist()
-    sentences = [
-        Sentence(
-            words,
-            comments=("newpar",) if starts_paragraph else (),
-            text=text,
-            offsets=spans,
-            origin=Origin(reader.name, reader.format, [line] * len(words)),
-        )
-        for words, text, spans, line, starts_paragraph in zip(*columns, strict=True)
-    ]
-    if len(block) in block.markup:
-        sentences.append(Sentence([]))
-    for number, markup in block.markup.items():
-        sentences[number].markup = markup
-        sentences[number].comments = _opened_by(markup, bool(sentences[number].comments))
-    return sentences

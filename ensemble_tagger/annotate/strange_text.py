@@ -41,6 +41,10 @@ class Sample:
     question_marks: int = 0
     garbled: int = 0  # pairs such as Ã©
 
+    @property
+    def is_full(self) -> bool:
+        return self.tokens > _MOST_TOKENS
+
     def add(self, tokens: list[str], are_unknown: list[bool]) -> None:
         words = [
             (word, unknown) for word, unknown in zip(tokens, are_unknown, strict=True) if word[:1].isalpha()
@@ -68,7 +72,7 @@ class TextWatch:
 
     def look(self, sentences: Sequence[Sequence[str]], sample: Sample, name: str) -> None:
         """Add some of a batch's sentences to the sample of the input with this name, and judge it."""
-        if self._warned or sample.tokens > _MOST_TOKENS:
+        if self._warned or sample.is_full:
             return
         some = sentences[:: 1 + len(sentences) // _SAMPLE_SENTENCES]
         sample.add(

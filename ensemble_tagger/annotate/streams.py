@@ -12,17 +12,20 @@ from typing import BinaryIO, NamedTuple
 from ensemble_tagger.annotate.annotator import Annotator
 from ensemble_tagger.annotate.kept_tags import partly_tagged_format
 from ensemble_tagger.annotate.lexicon_file import read_lexicon
-from ensemble_tagger.annotate.raw_text import sentence_batches
+from ensemble_tagger.annotate.raw_text import passage_batches
 from ensemble_tagger.annotate.strange_text import Sample, TextWatch
 from ensemble_tagger.corpus.flaws import Flaws
 from ensemble_tagger.corpus.formats.catalogue import FORMATS, RAW_FORMATS, format_for_path, format_name
 from ensemble_tagger.corpus.in_place import check_round_trip, refusal, rewritten
 from ensemble_tagger.corpus.output_file import corpus_output, mark_for_excel
+from ensemble_tagger.corpus.passage import split, word_lists
 from ensemble_tagger.corpus.reading import Files, SentenceReader, corpus_files
 from ensemble_tagger.corpus.sentence import Sentence
+from ensemble_tagger.corpus.source import is_pipe_or_terminal
 from ensemble_tagger.corpus.writing import SentenceWriter
 from ensemble_tagger.errors import ConfigError
 from ensemble_tagger.files import FileOrStream, FilePath, is_same_file, name_of, reading, suffix_of
+from ensemble_tagger.model.batches import map_ahead
 from ensemble_tagger.model.guidance import UserLexicon
 from ensemble_tagger.model.model_file import load
 from ensemble_tagger.model.tagger import Tagger
@@ -35,10 +38,14 @@ _HOLD_CONFIDENCE = ("conllu", "tsv", "columns", "csv", "xlsx", "jsonl", "vrt")
 class Tagged(NamedTuple):
     """A batch of sentences, the name and format of their input, and about how many of its bytes they took."""
 
-    sentences: list[Sentence]
+    passages: list[Sentence]
     name: str
     format: str
     size: int
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        return split(self.passages)
 
 
 @dataclass(frozen=True)
@@ -109,20 +116,31 @@ class FileTagger:
 
     def read(self, file: FileOrStream, flaws: Flaws) -> Iterator[Tagged]:
         """One input's sentences with their new annotations, a batch at a time."""
-        places, sample = None, Sample()
-        for batch in self.untagged(file, flaws):
-            if filled := [sentence for sentence in batch.sentences if sentence.words]:
-                places = places or self.annotator.places(filled)
-                self.annotator.annotate(filled, places)
-                self._watch.look([sentence.words for sentence in filled], sample, batch.name)
-            yield batch
+        annotator = self.annotator
+
+        def placed() -> Iterator[tuple[Tagged, dict[str, str] | None]]:
+            places, sample = None, Sample()
+            for batch in self.untagged(file, flaws):
+                if filled := [passage for passage in batch.passages if passage.words]:
+                    places = places or annotator.places(filled)
+                    if not sample.is_full:
+                        self._watch.look(word_lists(filled), sample, batch.name)
+                yield batch, places
+
+        def annotated(job: tuple[Tagged, dict[str, str] | None]) -> Tagged:
+            annotator.annotate(job[0].passages, job[1])
+            return job[0]
+
+        if is_pipe_or_terminal(file):  # whose sender may wait for an answer before sending more
+            return map(annotated, placed())
+        return map_ahead(annotated, placed(), annotator.tagger.n_jobs)
 
     def untagged(self, file: FileOrStream, flaws: Flaws) -> Iterator[Tagged]:
         """The same batches, as they stand in the input."""
         annotator, position = self.annotator, 0
         with opened(file) as stream:
             reader = self._reader(stream, flaws)
-            for batch in sentence_batches(reader, stream, annotator.segmenter):
+            for batch in passage_batches(reader, stream, annotator.segmenter):
                 before, position = position, stream.tell() if stream.seekable() else 0
                 yield Tagged(batch, reader.name, reader.format, position - before)
 
@@ -137,9 +155,9 @@ class FileTagger:
 
     def _write_in_place(self, batches: Iterable[Tagged], path: FilePath, inputs: list[FileOrStream]) -> None:
         def checked(batch: Tagged) -> Tagged:
-            if displaced := self.annotator.displaced(batch.sentences, batch.format):
+            if displaced := self.annotator.displaced(batch.passages, batch.format):
                 raise refusal(path, f"it has no room for both the model's tags and {displaced[0]}")
-            for sentence in batch.sentences:
+            for sentence in batch.passages:
                 if (origin := sentence.origin) and origin.dropped and (lost := origin.dropped(sentence)):
                     raise refusal(origin.place(), f"{lost} would be lost")
             return batch
@@ -171,7 +189,7 @@ class FileTagger:
                 batches = stack.enter_context(closing(_with_bar(batches, size)))
             writer = None
             for batch in batches:
-                if batch.sentences and writer is None:
+                if batch.passages and writer is None:
                     format = self._output_format(batch, name)
                     if format == "xlsx" and _is_terminal(stream):
                         raise ConfigError("a workbook cannot be shown on a terminal; give --output")
@@ -181,9 +199,9 @@ class FileTagger:
                     writer = SentenceWriter(stream, format, self.column, keep_layout, names_files=are_several)
                     stack.enter_context(writer)
                 if writer and writer.format in ("conllu", "conllx"):
-                    self.annotator.name_for_conll(batch.sentences)
+                    self.annotator.name_for_conll(batch.passages)
                 if writer:
-                    writer.write(batch.sentences)
+                    writer.write(batch.passages)
             if writer is None and (format_name(self.to) if self.to else format_for_path(name)) == "xlsx":
                 stack.enter_context(SentenceWriter(stream, "xlsx"))  # an empty file is no workbook
 
@@ -193,7 +211,7 @@ class FileTagger:
         format = first.format
         if format in _UNTAGGED_FORMATS:
             format = self.annotator.roomy_format
-        elif self.annotator.displaced(first.sentences, format):
+        elif self.annotator.displaced(first.passages, format):
             format = "jsonl"
         if suffix_of(output_name) not in (suffix_of(first.name), ".txt"):  # .txt may hold anything
             format = format_for_path(output_name) or format

@@ -38,7 +38,7 @@ def check_round_trip(reader: SentenceReader, flaws: Flaws, path: FilePath, encod
     def written() -> Iterator[str]:
         stream = io.BytesIO()
         writer = SentenceWriter(stream, reader.format)
-        for batch in reader.batches():
+        for batch in reader.passage_batches():
             writer.write(batch)
             yield from io.StringIO(stream.getvalue().decode(), newline="")
             stream.seek(0)

@@ -5,9 +5,9 @@ import glob
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 
 from ensemble_tagger import limits
@@ -22,6 +22,7 @@ from ensemble_tagger.corpus.formats.catalogue import (
     recognise,
 )
 from ensemble_tagger.corpus.formats.cells import TagTrimmer
+from ensemble_tagger.corpus.passage import parts_of, split
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.corpus.source import Source
 from ensemble_tagger.errors import DataError
@@ -82,43 +83,58 @@ class SentenceReader:
         return self._source.blocks()
 
     def __iter__(self) -> Iterator[Sentence]:
+        return chain.from_iterable(split([passage]) for passage in self._passages())
+
+    def batches(self, tokens: int = 50_000) -> Iterator[list[Sentence]]:
+        """Sentences in lists of about so many tokens, or of all that a waiting sender has sent."""
+        for passages in self.passage_batches(tokens):
+            yield from _in_lists(split(passages), tokens, lambda: False)
+
+    def passage_batches(self, tokens: int = 50_000) -> Iterator[list[Sentence]]:
+        """The same, but with many sentences as one `Passage` where the format is read so."""
+        return _in_lists(self._passages(), tokens, lambda: self._source.may_wait)
+
+    def _passages(self) -> Iterator[Sentence]:
         source = self._source
         if self.is_raw:
             return
         wants_tags = not source.for_tagging and self.format != "tokens"
         trim = TagTrimmer()
-        for sentence in FORMATS[self.format].read(source, self.format):
+        for passage in FORMATS[self.format].read(source, self.format):
             if self.format not in QUOTED_FORMATS:
-                sentence.tags = trim(sentence.tags)
-            words, origin = sentence.words, sentence.origin
+                passage.tags = trim(passage.tags)
+            words, origin = passage.words, passage.origin
             assert origin is not None
-            if len("".join(words)) > limits.MAX_TOKEN_CHARACTERS:
+            if max(map(len, words), default=0) > limits.MAX_TOKEN_CHARACTERS:
                 index = words.index(max(words, key=len))
-                if len(words[index]) > limits.MAX_TOKEN_CHARACTERS:
-                    limit = f"the limit of {limits.MAX_TOKEN_CHARACTERS:,} characters"
-                    raise DataError(f"{origin.place(index)}: {excerpt(words[index])} is longer than {limit}")
+                limit = f"the limit of {limits.MAX_TOKEN_CHARACTERS:,} characters"
+                raise DataError(f"{origin.place(index)}: {excerpt(words[index])} is longer than {limit}")
             if wants_tags and len(words) > _LONGEST_USUAL_SENTENCE:
-                source.flaws.add(OVERLONG, origin.place(), " ".join(words[:40]))
-            if wants_tags and None in sentence.tags:
-                for index, tag in enumerate(sentence.tags):
+                for start, stop in pairwise(parts_of(passage).bounds):
+                    if stop - start > _LONGEST_USUAL_SENTENCE:
+                        source.flaws.add(OVERLONG, origin.place(start), " ".join(words[start : start + 40]))
+            if wants_tags and None in passage.tags:
+                for index, tag in enumerate(passage.tags):
                     if tag is None:
                         source.flaws.add(UNTAGGED, origin.place(index), words[index])
-            yield sentence
+            yield passage
         if self._warns:
             source.flaws.warn()
 
-    def batches(self, tokens: int = 50_000) -> Iterator[list[Sentence]]:
-        """Sentences in lists of about so many tokens, or of all that a waiting sender has sent."""
-        batch: list[Sentence] = []
-        size = 0
-        for sentence in self:
-            batch.append(sentence)
-            size += len(sentence.words) or 1
-            if size >= tokens or self._source.may_wait:
-                yield batch
-                batch, size = [], 0
-        if batch:
+
+def _in_lists(
+    sentences: Iterable[Sentence], tokens: int, is_due: Callable[[], bool]
+) -> Iterator[list[Sentence]]:
+    batch: list[Sentence] = []
+    size = 0
+    for sentence in sentences:
+        batch.append(sentence)
+        size += len(sentence.words) or 1
+        if size >= tokens or is_due():
             yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def corpus_files(paths: Files) -> list[FileOrStream]:

@@ -13,13 +13,14 @@ ID_COMMENT = "sent_id = "
 class Origin:
     """Where a sentence was read.
 
-    `rewrite` gives the lines that it was read from, with its present annotations in place of the old.
+    `rewrite` gives the lines that it was read from, with its present annotations in place of the old: as
+    text, or in UTF-8.
     """
 
     file: str
     format: str
     lines: Sequence[int]  # one line number per word
-    rewrite: "Callable[[Sentence], str] | None" = None
+    rewrite: "Callable[[Sentence], str | bytes] | None" = None
     is_closed: bool = False  # its file marks its end, perhaps by other means than a blank line
     columns: Hashable = None  # their order, if not ours; lines that differ in this cannot share a file
     dropped: "Callable[[Sentence], str | None] | None" = None  # what `rewrite` would leave out, if anything
@@ -83,8 +84,7 @@ class Sentence:
 
     @property
     def id(self) -> str | None:
-        found = (comment.partition("=") for comment in self.comments)
-        return next((value.strip() for key, _, value in found if key.strip() == "sent_id"), None)
+        return id_in(self.comments)
 
     def layer(self, name: str) -> Values | None:
         """A layer, if the sentence has it: also `upos+feats` from its two parts, and they from it."""
@@ -121,10 +121,18 @@ class Sentence:
         """Confidences and unknown-word marks as named columns of text."""
         columns = {}
         if self.confidences is not None:
-            columns["confidence"] = [f"{confidence:.3f}" for confidence in self.confidences]
+            columns["confidence"] = list(map("%.3f".__mod__, self.confidences))
         if self.unknown is not None:
             columns["unknown"] = ["unknown" if unknown else "known" for unknown in self.unknown]
         return columns
+
+
+def id_in(comments: Sequence[str]) -> str | None:
+    for comment in comments:
+        key, _, value = comment.partition("=")
+        if key.strip() == "sent_id":
+            return value.strip()
+    return None
 
 
 def with_id(id: object) -> tuple[str, ...]:

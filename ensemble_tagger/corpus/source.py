@@ -4,17 +4,26 @@ import os
 import stat
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain, compress, count
+from itertools import chain
 from operator import length_hint
+from typing import TypeVar
+
+import numpy as np
+import regex
 
 from ensemble_tagger import limits
 from ensemble_tagger.corpus.flaws import Flaws
 from ensemble_tagger.corpus.formats import workbook
+from ensemble_tagger.corpus.grid import Lines
 from ensemble_tagger.errors import DataError
-from ensemble_tagger.files import FileOrStream, decode_lines, name_of, read_chunks
+from ensemble_tagger.files import FileOrStream, count_line_ends, decode_text, lines_of, name_of, read_chunks
+
+Item = TypeVar("Item")
 
 _CORPUS_SAMPLE = 4_000_000  # characters: the whole of nearly any corpus that was tagged by hand
 _TAGGING_SAMPLE = 250_000
+_PASSAGE_CHARACTERS = 500_000
+_last_blank_line = regex.compile(r"(?r)(?<![^\r\n])(?!(?<=\r)\n)[^\S\r\n]*(?:\r\n|\n|\r)").search
 _HEAD_LINES = 2_000
 _DOCUMENT_MAGIC = (b"%PDF-", b"{\\rtf", b"\xd0\xcf\x11\xe0")  # the last starts .doc and .xls files
 _MARKUP = ("#", "<Sentence", "<Corpora", "<document", "-DOCSTART-")
@@ -30,7 +39,7 @@ class Source:
         self.column = column
         self.for_tagging = for_tagging
         self.flaws = flaws
-        self.is_live = for_tagging and _is_pipe_or_terminal(file)
+        self.is_live = for_tagging and is_pipe_or_terminal(file)
 
         chunks = read_chunks(file)
         first = next(chunks, b"")
@@ -38,12 +47,14 @@ class Source:
         if first.startswith(_DOCUMENT_MAGIC):
             raise workbook.not_text(self.name)
         self.is_workbook = first.startswith(workbook.MAGIC)
+        self._texts: Iterator[str] = iter(())
         if self.is_workbook:
             self._blocks = workbook.read_as_csv(chunks, self.name)
         else:
-            self._blocks = decode_lines(chunks, self.name, encoding)
+            self._texts = decode_text(chunks, self.name, encoding)
+            self._blocks = map(lines_of, self._texts)
         self.sample = self._take_sample()
-        self._unread: Iterator[str] = iter(())
+        self._unread: Iterator[object] = iter(())
 
     def _take_sample(self) -> list[str]:
         sample: list[str] = []
@@ -67,35 +78,44 @@ class Source:
         return chain([self.sample] if self.sample else [], self._blocks)
 
     def lines(self) -> Iterator[str]:
-        return chain.from_iterable(map(self._begin, self.blocks()))
+        return chain.from_iterable(map(self.arrived, self.blocks()))
 
-    def _begin(self, block: list[str]) -> Iterator[str]:
-        self._unread = iter(block)
-        return self._unread
+    def arrived(self, items: list[Item]) -> Iterator[Item]:
+        """Go through lines that came together, or what was made of them. After the last, it `may_wait`."""
+        self._unread = unread = iter(items)
+        return unread
 
     @property
     def may_wait(self) -> bool:
         """Whether asking for another line could keep the sender waiting."""
         return self.is_live and not length_hint(self._unread)
 
-    def paragraphs(self) -> Iterator[tuple[int, list[str]]]:
-        """Yield the lines up to and including each blank one, and the number of the first."""
-        number = 1
-        lines: list[str] = []
-        for block in self.blocks():
-            start = 0
-            for end in compress(count(1), map(str.isspace, block)):
-                lines += block[start:end]
-                if len(lines) > limits.MAX_SENTENCE_LINES:
-                    break
-                self._unread = iter(block[end : end + 1])
-                yield number, lines
-                number, lines, start = number + len(lines), [], end
-            lines += block[start:]
-            if len(lines) > limits.MAX_SENTENCE_LINES:
-                raise self.endless_sentence(number)
-        if lines:
-            yield number, lines
+    def paragraphs(self, delimiter: str) -> Iterator[Lines]:
+        """Many whole paragraphs at a time, or all that a waiting sender has sent."""
+        first = 1
+        for text in self._up_to_blank_lines():
+            lines = Lines(text, first, delimiter)
+            if len(endless := (np.diff(lines.paragraphs) > limits.MAX_SENTENCE_LINES).nonzero()[0]):
+                raise self.endless_sentence(first + lines.paragraphs[endless[0]])
+            yield lines
+            first += len(lines)
+
+    def _up_to_blank_lines(self) -> Iterator[str]:
+        """A paragraph that is past the limit is given as far as it has come."""
+        gathered: list[str] = []
+        size = open_lines = 0
+        for text in chain(["".join(self.sample)], self._texts):
+            blank = _last_blank_line(text)
+            size, open_lines = size + len(text), 0 if blank else open_lines + count_line_ends(text)
+            if open_lines > limits.MAX_SENTENCE_LINES or (
+                blank and (self.is_live or size > _PASSAGE_CHARACTERS)
+            ):
+                end = blank.end() if blank else len(text)
+                yield "".join([*gathered, text[:end]])
+                gathered, text, size = [], text[end:], len(text) - end
+            gathered.append(text)
+        if size:
+            yield "".join(gathered)
 
     def endless_sentence(self, line: int) -> DataError:
         return self.error(line, f"the sentence runs past the limit of {limits.MAX_SENTENCE_LINES:,} lines")
@@ -107,7 +127,7 @@ class Source:
         return DataError(f"{self.name}:{line}: {message}")
 
 
-def _is_pipe_or_terminal(file: FileOrStream) -> bool:
+def is_pipe_or_terminal(file: FileOrStream) -> bool:
     try:
         status = os.stat(file if isinstance(file, str | os.PathLike) else file.fileno())  # noqa: PTH116
     except (OSError, ValueError):

@@ -2,9 +2,9 @@
 
 import io
 import warnings
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, zip_longest
+from itertools import chain, pairwise, zip_longest
 from pathlib import PurePath
 from typing import BinaryIO, Self
 
@@ -12,7 +12,7 @@ from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.documents import ID, NEW_DOCUMENT, PARAGRAPH, CellsFromComments, Structure
 from ensemble_tagger.corpus.elements import on_lines
 from ensemble_tagger.corpus.flaws import Flaws
-from ensemble_tagger.corpus.formats import workbook
+from ensemble_tagger.corpus.formats import conllu, workbook
 from ensemble_tagger.corpus.formats.catalogue import FORMATS, QUOTED_FORMATS, format_for_path, format_name
 from ensemble_tagger.corpus.formats.cells import TagTrimmer, cannot_hold
 from ensemble_tagger.corpus.formats.conllu import layer_named
@@ -25,13 +25,15 @@ from ensemble_tagger.corpus.layers import (
     proper_layer,
 )
 from ensemble_tagger.corpus.output_file import corpus_output, mark_for_excel
+from ensemble_tagger.corpus.passage import Passage, parts_of, sentence_count, split
 from ensemble_tagger.corpus.reading import SentenceReader
-from ensemble_tagger.corpus.sentence import Sentence
+from ensemble_tagger.corpus.sentence import Sentence, id_in
 from ensemble_tagger.errors import ConfigError, DataError, DataWarning
 from ensemble_tagger.files import FileOrStream, name_of
 
 _CONLL = ("conllu", "conllx")
 _NAMING = (*_CONLL, "csv", "xlsx", "jsonl", "vrt")  # formats whose columns have names
+_WRITE_PASSAGES = (*_CONLL, "tsv", "columns")
 _TABLES = ("csv", "xlsx")
 _HOLD_MARKUP = ("conllu", "tsv", "columns", "jsonl", "vrt")
 _ADDING_COLUMNS = ("tsv", "columns")  # to the lines that they have read
@@ -67,8 +69,8 @@ class SentenceWriter:
         self._tag_names: dict[str, str] = {}
         self._layers: list[str] = []  # a table's columns
         self._lost: dict[str, None] = {}
-        self._open_end = ""  # what must close the last sentence, if its file stopped short and more follow
-        self._workbook: list[str] = []
+        self._open_end = b""  # what must close the last sentence, if its file stopped short and more follow
+        self._workbook: list[bytes] = []
         self._names_files = names_files or self.format == "vrt"
         self._file = self._document = ""
         self._numbered = 0  # the highest number that has served as an id
@@ -78,7 +80,9 @@ class SentenceWriter:
 
     def write(self, sentences: Iterable[Sentence]) -> None:
         """Write the sentences and flush, or write none of them if one cannot be held."""
-        sentences = list(map(self._naming_file, sentences) if self._names_files else sentences)
+        sentences = list(sentences) if self.format in _WRITE_PASSAGES else split(sentences)
+        if self._names_files:
+            sentences = list(chain.from_iterable(map(self._naming_file, sentences)))
         for layer in {
             sentence.tag_layer for sentence in sentences if sentence.words
         } - self._tag_names.keys():
@@ -88,16 +92,21 @@ class SentenceWriter:
             filled = (name for each in renamed for name, values in each.layers.items() if any(values))
             self._layers = list(dict.fromkeys([*(each.tag_layer for each in renamed[:1]), *filled]))
             self._layers += self._columns_about(renamed)
-        self._put("".join(map(self._render, sentences)))
+        self._put(b"".join(map(self._render, sentences)))
 
-    def _naming_file(self, sentence: Sentence) -> Sentence:
+    def _naming_file(self, sentence: Sentence) -> list[Sentence]:
         if not (sentence.words and sentence.origin) or sentence.origin.file == self._file:
-            return sentence
-        self._file = sentence.origin.file
-        if self._file.startswith("<") or any(each.startswith(NEW_DOCUMENT) for each in sentence.comments):
-            return sentence
-        opening = Structure({ID: PurePath(self._file).name}).comments()
-        return replace(sentence, comments=[*opening, *sentence.comments])
+            return [sentence]
+        file = sentence.origin.file
+        if file.startswith("<") or _starts_document(parts_of(sentence).comments()[0]):
+            self._file = file
+            return [sentence]
+        if isinstance(sentence, Passage) and (self._is_own(sentence) or self.format in _ADDING_COLUMNS):
+            return [sentence]
+        if isinstance(sentence, Passage):
+            return list(chain.from_iterable(map(self._naming_file, sentence.sentences())))
+        self._file, opening = file, Structure({ID: PurePath(file).name}).comments()
+        return [replace(sentence, comments=[*opening, *sentence.comments])]
 
     def _columns_about(self, sentences: list[Sentence]) -> list[str]:
         """A table's further columns, for documents, paragraphs and metadata."""
@@ -109,15 +118,12 @@ class SentenceWriter:
             return []
         return [heading for heading in headings if heading not in self._layers]
 
-    def _put(self, text: str) -> None:
+    def _put(self, data: bytes) -> None:
         if self.format == "xlsx":
-            self._workbook.append(text)
-            return
-        try:
-            self._stream.write(text.encode())
-        except UnicodeEncodeError as error:
-            raise DataError(f"{error.object[error.start]!r} is half a surrogate pair, not text") from error
-        self._stream.flush()
+            self._workbook.append(data)
+        else:
+            self._stream.write(data)
+            self._stream.flush()
 
     def _name_for(self, layer: str, sentences: list[Sentence]) -> str:
         """What this format calls the tags of a layer: CoNLL needs their name, and others call them `tag`."""
@@ -143,7 +149,7 @@ class SentenceWriter:
         format = FORMATS[self.format]
         if self.format in _NAMING:
             sentence = self._renamed(sentence)
-        if sentence.markup and self.format not in _HOLD_MARKUP:
+        if self.format not in _HOLD_MARKUP and parts_of(sentence).markup():
             self._lost["markup"] = None
         if self.format in _TABLES:
             size = len(sentence.words)
@@ -162,13 +168,23 @@ class SentenceWriter:
             sentence = replace(sentence, layers=layers, tag_layer=self._layers[0])
         else:
             self._note_losses(sentence, lambda layer: format.holds(layer, self.format))
-        header = format.header(sentence, self.format) if format.header and self._count == 1 else ""
+        header = format.header(sentence, self.format) if format.header and not self._count else ""
+        if self.format in _CONLL:
+            return conllu.write_all(sentence, list(self._ids_of(sentence)), self.format)
         write = self._composer.write if self._composer else format.write
-        return header + write(sentence, self._id(sentence.id, sentence.comments), self.format)
+        id = "" if self.format in _ADDING_COLUMNS else self._id(sentence.comments)
+        return header + write(sentence, id, self.format)
 
-    def _id(self, given: str | None, comments: Iterable[str]) -> str:
+    def _ids_of(self, passage: Sentence) -> Iterator[str]:
+        parts = parts_of(passage)
+        for (start, stop), comments in zip(pairwise(parts.bounds), parts.comments(), strict=True):
+            yield self._id(comments) if start < stop else ""
+
+    def _id(self, comments: Sequence[str]) -> str:
         """A sentence's own, or else its number. With its document's name, that is unique in a folder too."""
-        if self.format in ("conllu", "vrt") and any(each.startswith(NEW_DOCUMENT) for each in comments):
+        self._count += 1
+        given = id_in(comments)
+        if comments and self.format in ("conllu", "vrt") and _starts_document(comments):
             name = (Structure.of(comments).document or {}).get(ID)
             self._document = f"{'_'.join(name.split())}-" if name else ""
         id = given or f"{self._document}{self._count}"
@@ -188,10 +204,13 @@ class SentenceWriter:
             if name != sentence.tag_layer and name not in self._lost and not is_held(name) and any(values):
                 self._lost[name] = None
 
+    def _is_own(self, sentence: Sentence) -> bool:
+        origin = sentence.origin
+        return bool(self._keep_layout and origin and origin.rewrite and origin.format == self.format)
+
     def _rewrites(self, sentence: Sentence) -> bool:
         """Whether a sentence goes back into its own lines, which must fit those before them."""
-        origin = sentence.origin
-        is_own = bool(self._keep_layout and origin and origin.rewrite and origin.format == self.format)
+        origin, is_own = sentence.origin, self._is_own(sentence)
         columns = origin.columns if origin and is_own else None
         self._first = self._first or (columns, origin.file if origin else "the first sentence")
         if columns != self._first[0] and self._first[0] is not None:
@@ -201,9 +220,18 @@ class SentenceWriter:
             )
         return is_own and columns == self._first[0]
 
-    def _render(self, sentence: Sentence) -> str:
+    def _render(self, sentence: Sentence) -> bytes:
+        try:
+            return self._rendered(sentence)
+        except UnicodeEncodeError as error:
+            raise DataError(f"{error.object[error.start]!r} is half a surrogate pair, not text") from error
+        except DataError:
+            for one in sentence.sentences() if isinstance(sentence, Passage) else ():
+                self._rendered(one)  # whose message has the right line
+            raise
+
+    def _rendered(self, sentence: Sentence) -> bytes:
         origin = sentence.origin
-        self._count += bool(sentence.words)
         if self.format not in QUOTED_FORMATS and (trimmed := self._trim(sentence.tags)) is not sentence.tags:
             for tag, read_back in zip(sentence.tags, trimmed, strict=True):
                 if tag and tag != read_back:
@@ -214,22 +242,23 @@ class SentenceWriter:
                 sentence = self._renamed(sentence)
             if self.format not in _ADDING_COLUMNS:
                 self._note_losses(sentence, lambda layer: FORMATS[self.format].holds(layer, self.format))
-            text, is_closed = origin.rewrite(sentence), origin.is_closed
+            data, is_closed = _encoded(origin.rewrite(sentence)), origin.is_closed
+            self._count += sentence_count(sentence)
         elif not sentence.words and self._composer:
-            return self._composer.write(sentence, "", self.format)
+            return self._composer.write(sentence, "", self.format).encode()
         elif not sentence.words:
-            return on_lines(piece for _, piece in sentence.markup) if self.format in _ADDING_COLUMNS else ""
+            markup = sentence.markup if self.format in _ADDING_COLUMNS else ()
+            return on_lines(piece for _, piece in markup).encode()
         else:
-            text = self._compose(sentence)
+            data = self._compose(sentence).encode()
         before = self._open_end
-        self._open_end = self._missing_end(text) if sentence.words and not is_closed else ""
-        return before + text
+        is_open = sentence.words and not is_closed and not data.endswith(b"\n\n")
+        self._open_end = self._missing_end(data[-1000:].decode(errors="replace")).encode() if is_open else b""
+        return before + data
 
     def _missing_end(self, text: str) -> str:
-        if text.endswith("\n\n"):
-            return ""
         line_end = "" if text.endswith(("\n", "\r")) else "\n"
-        last_line = text[-1000:].splitlines()[-1]
+        last_line = text.splitlines()[-1]
         needs_blank = self.format in (*_CONLL, "tsv", "columns") and last_line.strip()
         return line_end + ("\n" if needs_blank else "")
 
@@ -238,14 +267,22 @@ class SentenceWriter:
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
         if error_type is None and self._composer:
-            self._put(self._composer.end())
+            self._put(_encoded(self._composer.end()))
         if error_type is None and self.format == "xlsx":
-            workbook.write_from_csv("".join(self._workbook), self._stream)
+            workbook.write_from_csv(b"".join(self._workbook).decode(), self._stream)
         if error_type is None and self._lost:
             message = (
                 f"the {self.format} output has no room for {', '.join(self._lost)}; jsonl holds every layer"
             )
             warnings.warn(message, DataWarning, stacklevel=2)
+
+
+def _starts_document(comments: Sequence[str]) -> bool:
+    return any(each.startswith(NEW_DOCUMENT) for each in comments)
+
+
+def _encoded(text: str | bytes) -> bytes:
+    return text if isinstance(text, bytes) else text.encode()
 
 
 def write_corpus(

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from ensemble_tagger.analysis.tables import Table
-from ensemble_tagger.annotate.raw_text import sentence_batches
+from ensemble_tagger.annotate.raw_text import passage_batches
 from ensemble_tagger.annotate.streams import opened
 from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.datasets import file_or_dataset, load_dataset
+from ensemble_tagger.corpus.passage import word_lists
 from ensemble_tagger.corpus.reading import Files as Paths
 from ensemble_tagger.corpus.reading import SentenceReader, corpus_files, read_corpus
 from ensemble_tagger.errors import DataError
@@ -103,8 +104,8 @@ def read_raw(paths: Paths, train: Corpus, language: Language, **options: Any) ->
     for path in corpus_files(paths):
         with opened(path) as stream:
             reader = SentenceReader(stream, for_tagging=True, **options)
-            batches = sentence_batches(reader, stream, segmenter)
-            words += [sentence.words for batch in batches for sentence in batch if sentence.words]
+            for batch in passage_batches(reader, stream, segmenter):
+                words += word_lists(batch)
     return Corpus(words, [[None] * len(sentence) for sentence in words])
 
 

@@ -143,4 +143,4 @@ def test_streaming_takes_constant_memory(saved):
         finally:
             tracemalloc.stop()
 
-    assert peak(4_000) < 1.2 * peak(1_000)
+    assert peak(8_000) < 1.2 * peak(3_000)

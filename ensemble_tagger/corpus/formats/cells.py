@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Container, Sequence
+from typing import Any
 
 from ensemble_tagger import limits
 from ensemble_tagger.corpus.detect.shapes import INVISIBLE
 from ensemble_tagger.corpus.flaws import excerpt
+from ensemble_tagger.corpus.grid import GridLayer
+from ensemble_tagger.corpus.grid import values_from_cells as values_from_cells
 from ensemble_tagger.corpus.layers import TAG_WITH_FEATURES, Values, split_features
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.errors import DataError
@@ -14,7 +17,6 @@ NO_VALUE = "_"
 BREAKS_CELL = re.compile(r"[\t\r\n\0]")
 BREAKS_TOKEN = re.compile(r"[\s\0\ufeff]")
 
-_NO_VALUES: dict[str, None] = dict.fromkeys([NO_VALUE, ""])
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _VISIBLE_STRETCH = re.compile(rf"[^\s{INVISIBLE}](?:.*[^\s{INVISIBLE}])?", re.DOTALL)
 # A spreadsheet would run these as formulas. Numbers and bare signs are harmless.
@@ -32,16 +34,12 @@ class TagTrimmer:
         self._trim: set[str | None] = {None}
 
     def __call__(self, tags: Sequence[str | None]) -> Sequence[str | None]:
-        if self._trim.issuperset(tags):
+        if (isinstance(tags, GridLayer) and tags.has_plain_ends()) or self._trim.issuperset(tags):
             return tags
         trimmed = [found[0] if (found := _VISIBLE_STRETCH.search(tag or "")) else None for tag in tags]
         if len(self._trim) <= limits.MAX_TAGS:
             self._trim.update(trimmed)
         return trimmed
-
-
-def values_from_cells(cells: Sequence[str]) -> Values:
-    return list(map(_NO_VALUES.get, cells, cells))
 
 
 def cells_from_tags(sentence: Sentence, breaks: re.Pattern[str] = BREAKS_CELL) -> list[str]:
@@ -51,9 +49,12 @@ def cells_from_tags(sentence: Sentence, breaks: re.Pattern[str] = BREAKS_CELL) -
 def cells_from_values(
     sentence: Sentence, values: Values, breaks: re.Pattern[str] = BREAKS_CELL, refuse_blank_mark: bool = False
 ) -> list[str]:
-    if refuse_blank_mark and NO_VALUE in values:
+    cells: list[Any] = list(values)
+    distinct = dict.fromkeys(cells)
+    if refuse_blank_mark and NO_VALUE in distinct:
         raise cannot_hold(sentence, NO_VALUE, "that means no tag")
-    return checked(sentence, [NO_VALUE if value is None else value for value in values], breaks)
+    checked(sentence, [value for value in distinct if value is not None], breaks)
+    return list(map({None: NO_VALUE}.get, cells, cells)) if None in distinct else cells
 
 
 def layers_for(sentence: Sentence, columns: Container[str]) -> dict[str, Values]:

@@ -1,9 +1,11 @@
 """One token a line, in columns split by tabs or spaces."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import count, repeat
+from itertools import count, groupby, pairwise
 from typing import NamedTuple
+
+import numpy as np
 
 from ensemble_tagger import limits
 from ensemble_tagger.corpus.detect import shapes
@@ -32,12 +34,18 @@ from ensemble_tagger.corpus.formats.cells import (
     values_from_cells,
 )
 from ensemble_tagger.corpus.formats.inline import SEPARATORS
-from ensemble_tagger.corpus.layers import SPAN_LAYERS
+from ensemble_tagger.corpus.grid import Flags, Grid, GridLayer, Lines, byte_table, rows_as_text
+from ensemble_tagger.corpus.layers import SPAN_LAYERS, Values
+from ensemble_tagger.corpus.passage import Parts, Passage, is_changed, parts_of
 from ensemble_tagger.corpus.sentence import Origin, Sentence, with_id
 from ensemble_tagger.corpus.source import Source
+from ensemble_tagger.files import lines_of
+
+_MAY_BE_MARKUP = byte_table(b"#<")
+_MAY_BE_UNSEEN = byte_table(bytes(range(32)) + b"\xc2\xd8\xe1\xe2\xe3\xef")  # by the first byte in UTF-8
 
 
-class _Passage(NamedTuple):
+class _Taken(NamedTuple):
     """A sentence's lines, the indices of its tokens among them, and the tokens' cells, row after row."""
 
     first_line: int
@@ -78,20 +86,45 @@ def recognise(source: Source, surely: bool) -> str | None:
 
 def read(source: Source, format: str) -> Iterator[Sentence]:
     layout = find_layout(source, take_sample(source))
-    stride = max(layout.width, 2)
-    order = None if (layout.word, layout.tag) == (0, 1) else (layout.word, layout.tag)
-    for first, lines, rows, cells, is_closed in _passages(source, layout):
-        numbers = (
-            range(first, first + len(rows)) if isinstance(rows, range) else [first + row for row in rows]
-        )
-        rewrite = partial(_rewrite, layout, lines, rows)
-        yield Sentence(
-            cells[layout.word :: stride],
-            layers={name: values_from_cells(cells[at::stride]) for name, at in layout.named.columns.items()},
-            tag_layer=layout.named.tag_layer,
-            comments=with_id(layout.row(cells[:stride]).sentence) if "sentence" in layout.others else (),
-            origin=Origin(source.name, format, numbers, rewrite, is_closed, order),
-        )
+    boundaries = find_boundaries(source, layout)
+
+    def mended(first: int, lines: Iterable[str]) -> Iterator[Sentence]:
+        found = _read_line_by_line(source, layout, boundaries, first, lines)
+        return (_sentence(source, format, layout, each) for each in found)
+
+    if not boundaries.are_paragraphs or not any(map(str.isspace, source.sample)):
+        yield from mended(1, source.lines())
+        return
+    for lines in source.paragraphs(_delimiter(layout)):
+        found: list[Sentence] = []
+        first = 0
+        for is_tidy, run in groupby(_tidy_paragraphs(layout, lines).tolist()):
+            edges = lines.paragraphs[first : (first := first + len(list(run))) + 1].tolist()
+            if is_tidy:
+                found.append(_Paragraphs(source.name, format, layout, lines, edges).passage())
+            for start, stop in () if is_tidy else pairwise(edges):
+                found += mended(lines.first + start, lines_of(lines.text(start, stop)))
+        yield from source.arrived(found)
+
+
+def _delimiter(layout: Layout) -> str:
+    return "\t" if layout.tabs or layout.width == 1 else " "
+
+
+def _order(layout: Layout) -> tuple[int, int] | None:
+    return None if (layout.word, layout.tag) == (0, 1) else (layout.word, layout.tag)
+
+
+def _sentence(source: Source, format: str, layout: Layout, taken: _Taken) -> Sentence:
+    first, lines, rows, cells, is_closed = taken
+    stride, rewrite = max(layout.width, 2), partial(_rewrite, layout, lines, rows)
+    return Sentence(
+        cells[layout.word :: stride],
+        layers={name: values_from_cells(cells[at::stride]) for name, at in layout.named.columns.items()},
+        tag_layer=layout.named.tag_layer,
+        comments=with_id(layout.row(cells[:stride]).sentence) if "sentence" in layout.others else (),
+        origin=Origin(source.name, format, [first + row for row in rows], rewrite, is_closed, _order(layout)),
+    )
 
 
 def holds(layer: str, format: str) -> bool:
@@ -99,48 +132,74 @@ def holds(layer: str, format: str) -> bool:
     return format == "columns" and layer in SPAN_LAYERS
 
 
-def _passages(source: Source, layout: Layout) -> Iterator[_Passage]:
-    boundaries = find_boundaries(source, layout)
-    if not boundaries.are_paragraphs or not any(map(str.isspace, source.sample)):
-        yield from _read_line_by_line(source, layout, boundaries, 1, source.lines())
-        return
-    for first, lines in source.paragraphs():
-        if cells := _clean_cells(layout, lines):
-            yield _Passage(first, lines, range(len(cells) // layout.width), cells)
-        else:
-            yield from _read_line_by_line(source, layout, boundaries, first, lines)
+def _tidy_paragraphs(layout: Layout, lines: Lines) -> Flags:
+    """Those in which every line is a full row, with nothing to mend."""
+    odd = (lines.widths != layout.width) | _MAY_BE_MARKUP[lines.initials]
+    for opening in filter(None, (DOCUMENT_START, layout.header)):
+        odd |= lines.starting_with(opening)
+    if not layout.tabs:
+        odd |= lines.holding("\t" if layout.width > 1 else " ")
+    if layout.width == 1:
+        unsure = (_MAY_BE_UNSEEN[lines.initials] & ~odd & ~lines.are_blank).nonzero()[0]
+        odd[unsure] = [bool(is_gap(lines.text(line))) for line in unsure.tolist()]
+    full = (~odd & ~lines.are_blank).nonzero()[0]
+    odd[full] = Grid(lines, full, layout.width).are_padded()
+    tidy: Flags = ~np.logical_or.reduceat(odd & ~lines.are_blank, lines.paragraphs[:-1])
+    return tidy
 
 
-def _clean_cells(layout: Layout, lines: list[str]) -> list[str] | None:
-    """Split a whole sentence at once, if every line is a full row of it."""
-    body = lines[: len(lines) - lines[-1].isspace()]
-    text = "".join(body)
-    delimiter, other = "\t " if layout.tabs else " \t"
-    if layout.width == 1 or any(mark in text for mark in ("#", "<", other, DOCUMENT_START)):
-        return None
-    if layout.header in body or set(map(str.count, body, repeat(delimiter))) != {layout.width - 1}:
-        return None
-    cells = text.replace("\r\n", "\n").rstrip("\n").replace("\n", delimiter).split(delimiter)
-    if "\r" in cells[-1] or "" in cells or len(cells) != layout.width * len(body):
-        return None
-    return cells
+class _Paragraphs(Parts):
+    """Tidy sentences, which start at these `edges` among the lines and can be written back into them."""
+
+    def __init__(self, file: str, format: str, layout: Layout, lines: Lines, edges: list[int]) -> None:
+        self.file, self.format, self.layout, self.edges = file, format, layout, edges
+        rows = (~lines.are_blank[edges[0] : edges[-1]]).nonzero()[0] + edges[0]
+        self.grid, self.bounds = Grid(lines, rows, layout.width), rows.searchsorted(edges).tolist()
+        self.read: dict[str, Values] = {
+            name: GridLayer(self.grid, at) for name, at in layout.named.columns.items()
+        }
+
+    def passage(self) -> Passage:
+        words, origin = self.grid.cells(self.layout.word), self._origin(0, len(self.edges) - 1)
+        return Passage(words, self, layers=self.read, tag_layer=self.layout.named.tag_layer, origin=origin)
+
+    def origins(self) -> Iterable[Origin]:
+        return (self._origin(number, number + 1) for number in range(len(self.edges) - 1))
+
+    def _origin(self, first: int, end: int) -> Origin:
+        numbers = self.grid.numbers(self.bounds[first], self.bounds[end])
+        rewrite = partial(self._rewrite, first, end)
+        return Origin(self.file, self.format, numbers, rewrite, columns=_order(self.layout))
+
+    def _rewrite(self, first: int, end: int, sentence: Sentence) -> bytes:
+        rows = slice(self.bounds[first], self.bounds[end])
+
+        def is_new(name: str, values: Values) -> bool:
+            return is_changed(sentence, values, self.read[name], rows) if name in self.read else any(values)
+
+        changes, stale = _changes(self.layout, sentence, is_new)
+        gaps = {
+            at: [NO_VALUE] * len(sentence.words) for at in range(self.grid.width, max(changes, default=0))
+        }
+        lines = slice(self.edges[first], self.edges[end])
+        return self.grid.rewritten({**gaps, **changes, **dict.fromkeys(stale)}, rows, lines)
 
 
 def _read_line_by_line(
     source: Source, layout: Layout, boundaries: Boundaries, first: int, lines: Iterable[str]
-) -> Iterator[_Passage]:
+) -> Iterator[_Taken]:
     taken: list[str] = []
     rows: list[int] = []
     cells: list[str] = []
     for number, line in enumerate(lines, first):
         if is_gap(line):
             if boundaries.ends_at_gap() and rows:
-                yield _Passage(first, [*taken, line], rows, cells, is_closed=line.endswith("\n"))
+                yield _Taken(first, [*taken, line], rows, cells, is_closed=line.endswith("\n"))
                 first, taken, rows, cells = number + 1, [], [], []
                 continue
         elif not layout.is_markup(line, not rows) and (row := _token_cells(source, layout, number, line)):
             if boundaries.starts_at(layout.row(row)) and rows:
-                yield _Passage(first, taken, rows, cells, is_closed=True)
+                yield _Taken(first, taken, rows, cells, is_closed=True)
                 first, taken, rows, cells = number, [], [], []
             rows.append(len(taken))
             cells += row
@@ -148,7 +207,7 @@ def _read_line_by_line(
         if len(taken) > limits.MAX_SENTENCE_LINES:
             raise source.endless_sentence(first)
     if taken:
-        yield _Passage(first, taken, rows, cells)
+        yield _Taken(first, taken, rows, cells)
 
 
 def _token_cells(source: Source, layout: Layout, number: int, line: str) -> list[str] | None:
@@ -164,20 +223,23 @@ def _token_cells(source: Source, layout: Layout, number: int, line: str) -> list
     return row
 
 
-def _rewrite(layout: Layout, lines: list[str], rows: Sequence[int], sentence: Sentence) -> str:
-    breaks = BREAKS_CELL if layout.tabs or layout.width == 1 else BREAKS_TOKEN
-    delimiter = "\t" if layout.tabs or layout.width == 1 else " "
-    named, new_column = layout.named, count(max(layout.width, 2))
-    layers = layers_for(sentence, named.columns)
-    changes = {
-        named.columns[name] if name in named.columns else next(new_column): cells_from_values(
-            sentence, values, breaks, values is sentence.tags
-        )
-        for name, values in layers.items()
-    }
+def _changes(
+    layout: Layout, sentence: Sentence, is_wanted: Callable[[str, Values], bool] = lambda name, values: True
+) -> tuple[dict[int, list[str]], list[int]]:
+    """A sentence's cells by their column, and the columns of marks that were about its earlier tags."""
+    breaks = BREAKS_CELL if _delimiter(layout) == "\t" else BREAKS_TOKEN
+    named, new_column, changes = layout.named, count(max(layout.width, 2)), {}
+    for name, values in layers_for(sentence, named.columns).items():
+        column = named.columns[name] if name in named.columns else next(new_column)
+        if is_wanted(name, values):
+            changes[column] = cells_from_values(sentence, values, breaks, values is sentence.tags)
     marks = sentence.mark_columns()
     changes |= {named.marks.get(name) or next(new_column): cells for name, cells in marks.items()}
-    stale = [at for name, at in named.marks.items() if sentence.is_retagged and name not in marks]
+    return changes, [at for name, at in named.marks.items() if sentence.is_retagged and name not in marks]
+
+
+def _rewrite(layout: Layout, lines: list[str], rows: Sequence[int], sentence: Sentence) -> str:
+    (changes, stale), delimiter = _changes(layout, sentence), _delimiter(layout)
     lines = lines[:]
     for index, row in enumerate(rows):
         text, end = split_line_end(lines[row])
@@ -194,20 +256,27 @@ def _rewrite(layout: Layout, lines: list[str], rows: Sequence[int], sentence: Se
     return "".join(lines)
 
 
-def write(sentence: Sentence, id: str, format: str) -> str:
+def write(sentence: Sentence, id: object, format: str) -> str:
+    """A sentence or a passage."""
     columns = [checked(sentence, sentence.words), cells_from_tags(sentence)]
     for name in SPAN_LAYERS:
         if name in sentence.layers and name != sentence.tag_layer and holds(name, format):
             columns.append(cells_from_values(sentence, sentence.layers[name]))
     columns += sentence.mark_columns().values()
-    lines = [*map("{}\n".format, map("\t".join, zip(*columns, strict=True))), "\n"]
-    for at, piece in reversed(sentence.markup):
-        lines[at] = on_lines([piece]) + lines[at]
-    text = "".join(lines)
-    if DOCUMENT_START in text or "#" in text or " " in text:
-        for word in sentence.words:
+    parts, ends = parts_of(sentence), ["\n"] * len(sentence.words)
+    if DOCUMENT_START in (text := "".join(sentence.words)) or "#" in text or " " in text:
+        for word in dict.fromkeys(sentence.words):
             if word.startswith(DOCUMENT_START) or (word.startswith("#") and " " in word):
                 raise cannot_hold(sentence, word, "its line would be a comment")
             if word != word.strip(" "):
                 raise cannot_hold(sentence, word, "spaces round a cell are padding")
-    return text
+    columns[0] = columns[0][:]
+    for number, markup in parts.markup().items():
+        start, stop = parts.bounds[number : number + 2]
+        for at, piece in reversed(markup):
+            if start + at < stop:
+                columns[0][start + at] = on_lines([piece]) + columns[0][start + at]
+        ends[stop - 1] += on_lines(piece for at, piece in markup if start + at == stop)
+    for stop in {*parts.bounds} - {0}:
+        ends[stop - 1] += "\n"
+    return rows_as_text(columns, ends)

@@ -1,16 +1,21 @@
 """CoNLL-U and CoNLL-X."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress, count
-from operator import not_
+from functools import cached_property, partial
+from itertools import compress, count, pairwise
 from unicodedata import normalize
 
+import numpy as np
+
 from ensemble_tagger.corpus.detect.shapes import is_mostly
+from ensemble_tagger.corpus.elements import Markup
 from ensemble_tagger.corpus.flaws import excerpt
 from ensemble_tagger.corpus.formats import misc
 from ensemble_tagger.corpus.formats.cells import NO_VALUE, cells_from_values, checked, values_from_cells
+from ensemble_tagger.corpus.grid import Grid, GridLayer, Lines, Numbers, rows_as_text
 from ensemble_tagger.corpus.layers import (
     CONLL_LAYERS,
     TAG,
@@ -19,9 +24,11 @@ from ensemble_tagger.corpus.layers import (
     proper_layer,
     split_features,
 )
+from ensemble_tagger.corpus.passage import Parts, Passage, is_changed, parts_of
 from ensemble_tagger.corpus.sentence import ID_COMMENT, Origin, Sentence
 from ensemble_tagger.corpus.source import Source
 from ensemble_tagger.errors import ConfigError, unknown_name
+from ensemble_tagger.files import lines_of
 from ensemble_tagger.language.plugin.tagset import UPOS as UNIVERSAL_TAGS
 from ensemble_tagger.language.segment.written import WrittenWords
 
@@ -33,7 +40,6 @@ _LAYERS = {name: name for name in (*_COLUMNS, TAG_WITH_FEATURES, *misc.KEYS)}
 _LAYERS |= {"cpostag": "upos", "postag": "xpos", **{str(at + 1): name for name, at in _COLUMNS.items()}}
 _TYPED = {FORM: misc.TYPED_FORM, LEMMA: misc.TYPED_LEMMA}
 _ID = re.compile(r"[0-9]{1,7}(?:[-.][0-9]{1,7})?")
-_IDS = re.compile(rf"{_ID.pattern}(?:\t{_ID.pattern})*+")
 _FIRST_IDS = [str(number) for number in range(1, 1000)]
 _is_id_or_text = re.compile(r"(?:sent_id|text)\s*=").match
 
@@ -83,87 +89,153 @@ def _layout(source: Source, format: str) -> tuple[dict[str, int], str]:
 
 def read(source: Source, format: str) -> Iterator[Sentence]:
     columns, tag_layer = _layout(source, format)
-    for first, lines in source.paragraphs():
-        start, end = 0, len(lines) - lines[-1].isspace()
-        while start < end and lines[start].startswith("#"):
-            start += 1
-        # One split per sentence, then a slice per column, is several times faster than a split per line.
-        cells = "\t".join(lines[start:end]).split("\t")
-        rows: Sequence[int] = range(start, end)
-        numbers: Sequence[int] = range(first + start, first + end)
-        multiword: list[tuple[int, int, str]] = []
-        glued: list[int] = []
-        if len(cells) != WIDTH * len(rows) or cells[ID::WIDTH] != _FIRST_IDS[: len(rows)]:
-            if len(cells) != WIDTH * len(rows) or not _IDS.fullmatch("\t".join(cells[ID::WIDTH])):
-                rows, cells = _split_line_by_line(source, first, lines)
-            rows, multiword, glued = _remove_non_words(rows, cells)
-            numbers = [first + row for row in rows]
-            if "1" in (later_ids := cells[WIDTH::WIDTH]):
-                line = numbers[later_ids.index("1") + 1]
-                raise source.error(line, "a new sentence starts with no blank line before it")
-        remarks = list(map(str.rstrip, cells[MISC::WIDTH]))
-        glued += [index for index, cell in enumerate(remarks) if misc.NO_SPACE in cell]
-        glued.sort()
-        words = WrittenWords(misc.as_typed(remarks, misc.TYPED_FORM, cells[FORM::WIDTH]), multiword, glued)
-        cells[LEMMA::WIDTH] = misc.as_typed(remarks, misc.TYPED_LEMMA, cells[LEMMA::WIDTH])
-        if not all(words):
-            raise source.error(numbers[words.index("")], "the word's column is empty")
-        layers = {
-            name: values_from_cells(column)
-            for name, index in columns.items()
-            if (column := cells[index::WIDTH]).count(NO_VALUE) < len(column)
-        }
-        sentence = Sentence(
-            words,
-            layers=layers | misc.read(remarks),
-            tag_layer="upos" if tag_layer == TAG_WITH_FEATURES else tag_layer,
-            comments=[line[1:].strip() for line in lines[:start]],
-            markup=misc.read_markup(remarks),
-            origin=Origin(source.name, format, numbers, _Lines(lines, rows)),
-        )
+    for lines in source.paragraphs("\t"):
+        passage = _passage(source, format, lines, columns)
         if tag_layer == TAG_WITH_FEATURES:
-            sentence.layers[tag_layer], sentence.tag_layer = sentence.layer(tag_layer) or (), tag_layer
-            sentence.layers.pop("feats", None)
-            del sentence.layers["upos"]
-        yield sentence
+            passage.layers[tag_layer] = passage.layer(tag_layer) or ()
+            del passage.layers["upos"], passage.layers["feats"]
+        passage.layers.setdefault(tag_layer, [None] * len(passage.words))
+        passage.tag_layer = tag_layer
+        yield passage
 
 
-def _split_line_by_line(source: Source, first: int, lines: list[str]) -> tuple[list[int], list[str]]:
-    """Pass over comments among the words and tabs at the ends of lines, or find the line that is wrong."""
-    rows = [index for index, line in enumerate(lines) if not (line.startswith("#") or line.isspace())]
-    cells: list[str] = []
-    for index in rows:
-        row = lines[index].split("\t")
-        if len(row) < WIDTH or "".join(row[WIDTH:]).strip():
-            found = f"{len(row)} tab-separated columns, not {WIDTH}"
-            raise source.error(first + index, f"{found}, in {excerpt(lines[index])}")
-        if not _ID.fullmatch(row[ID]):
-            raise source.error(first + index, f"{excerpt(row[ID])} is not a word's number")
-        cells += row[:WIDTH]
-    return rows, cells
+def _passage(source: Source, format: str, lines: Lines, columns: dict[str, int]) -> Passage:
+    grid, others = _rows(source, lines)
+    bounds = grid.rows.searchsorted(lines.paragraphs)
+    remarks = grid.cells(MISC)
+    distinct = set(remarks)
+    if any(cell != cell.rstrip() for cell in distinct):
+        distinct = set(remarks := list(map(str.rstrip, remarks)))
+    forms = grid.cells(FORM)
+    if not all(forms):
+        raise source.error(lines.first + grid.rows[forms.index("")], "the word's column is empty")
+    read: dict[int, Values] = {index: GridLayer(grid, index) for index in _COLUMNS.values()}
+    if any(key in "".join(distinct) for key in _TYPED.values()):
+        forms = misc.as_typed(remarks, misc.TYPED_FORM, forms)
+        read[LEMMA] = values_from_cells(misc.as_typed(remarks, misc.TYPED_LEMMA, grid.cells(LEMMA)))
+
+    multiword, glued = _multiword_tokens(grid, bounds, others)
+    if spaceless := {cell for cell in distinct if misc.NO_SPACE in cell}:
+        glued += compress(count(), map(spaceless.__contains__, remarks))
+    read[FORM] = words = WrittenWords(forms, multiword, sorted(glued))
+    parts = _Paragraphs(bounds.tolist(), source.name, format, grid, read, remarks)
+    return Passage(
+        words,
+        parts,
+        layers={name: read[index] for name, index in columns.items()} | parts.in_misc,
+        tag_layer="xpos",
+        origin=parts.origin(0, len(bounds) - 1),
+    )
 
 
-def _remove_non_words(
-    rows: Sequence[int], cells: list[str]
-) -> tuple[list[int], list[tuple[int, int, str]], list[int]]:
-    """Take ranges and empty nodes out of `cells`; give the words' rows, and the ranges and their spacing."""
-    is_word = list(map(str.isdigit, cells[ID::WIDTH]))
-    word_rows = list(compress(rows, is_word))
-    kept: list[str] = []
+def _rows(source: Source, lines: Lines) -> tuple[Grid, Numbers]:
+    """The words, and the lines of ranges and empty nodes."""
+    rows = (~lines.are_blank & (lines.initials != ord("#"))).nonzero()[0]
+    for row in rows[lines.widths[rows] != WIDTH].tolist():
+        cells = lines.text(row).split("\t")
+        if len(cells) < WIDTH or "".join(cells[WIDTH:]).strip():  # tabs at the end do no harm
+            found = f"{len(cells)} tab-separated columns, not {WIDTH}"
+            raise source.error(lines.first + row, f"{found}, in {excerpt(lines.text(row))}")
+    starts, stops = Grid(lines, rows, WIDTH).spans(ID)
+    sizes, digits = stops - starts, lines.bytes[starts] - np.uint8(ord("0"))
+    is_word = (digits < 10) & (sizes <= 2) & (lines.bytes[stops - 1] - np.uint8(ord("0")) < 10)
+    for at in (~is_word).nonzero()[0].tolist():
+        if not _ID.fullmatch(id := lines.data[starts[at] : stops[at]].decode()):
+            raise source.error(lines.first + rows[at], f"{excerpt(id)} is not a word's number")
+        is_word[at] = id.isdigit()
+    words, is_first = rows[is_word], ((sizes == 1) & (digits == 1))[is_word]
+    openings = words.searchsorted(lines.paragraphs)
+    is_first[openings[openings < len(words)]] = False
+    if is_first.any():
+        line = lines.first + words[is_first.argmax()]
+        raise source.error(line, "a new sentence starts with no blank line before it")
+    return Grid(lines, words, WIDTH), rows[~is_word]
+
+
+def _multiword_tokens(
+    grid: Grid, bounds: Numbers, others: Numbers
+) -> tuple[list[tuple[int, int, str]], list[int]]:
+    """The ranges among these other lines, and the last words of those that no space follows."""
     multiword, glued = [], []
-    after = 0
-    for index in compress(count(), map(not_, is_word)):
-        kept += cells[after : index * WIDTH]
-        after = (index + 1) * WIDTH
-        row = cells[index * WIDTH : after]
-        low, _, high = row[ID].partition("-")
-        start = len(kept) // WIDTH
-        if high and start < (end := start + int(high) - int(low) + 1) <= len(word_rows):
-            multiword.append((start, end, row[FORM]))
-            if misc.NO_SPACE in row[MISC]:
+    starts = grid.rows.searchsorted(others).tolist()
+    limits = bounds[grid.lines.paragraphs.searchsorted(others, "right")].tolist()
+    cells = map(Grid(grid.lines, others, WIDTH).cells, (ID, FORM, MISC))
+    for start, limit, id, form, remark in zip(starts, limits, *cells, strict=True):
+        low, _, high = id.partition("-")
+        if high and start < (end := start + int(high) - int(low) + 1) <= limit:
+            multiword.append((start, end, form))
+            if misc.NO_SPACE in remark:
                 glued.append(end - 1)
-    cells[:after] = kept
-    return word_rows, multiword, glued
+    return multiword, glued
+
+
+@dataclass
+class _Paragraphs(Parts):
+    """Sentences as they were `read`, by column. They can be written back into their lines."""
+
+    bounds: list[int]
+    file: str
+    format: str
+    grid: Grid
+    read: dict[int, Values]
+    remarks: list[str]
+
+    drops_blank_layers = True
+
+    @cached_property
+    def in_misc(self) -> dict[str, Values]:
+        return misc.read(self.remarks)
+
+    @cached_property
+    def _has_typed_words(self) -> bool:
+        return misc.TYPED_FORM in "".join(set(self.remarks))
+
+    @cached_property
+    def _has_marks(self) -> bool:
+        return misc.has_marks("".join(set(self.remarks)))
+
+    def comments(self) -> Sequence[Sequence[str]]:
+        lines = self.grid.lines
+        starts, others = (
+            lines.paragraphs[:-1],
+            np.append((lines.initials != ord("#")).nonzero()[0], len(lines)),
+        )
+        return [
+            [line[1:].strip() for line in lines_of(lines.text(start, stop))] if start < stop else []
+            for start, stop in zip(starts.tolist(), others[others.searchsorted(starts)].tolist(), strict=True)
+        ]
+
+    def markup(self) -> Mapping[int, Sequence[Markup]]:
+        if not misc.has_markup("".join(set(self.remarks))):
+            return {}
+        found = (misc.read_markup(self.remarks[start:stop]) for start, stop in pairwise(self.bounds))
+        return {number: markup for number, markup in enumerate(found) if markup}
+
+    def origins(self) -> Iterable[Origin]:
+        return (self.origin(number, number + 1) for number in range(len(self.bounds) - 1))
+
+    def origin(self, first: int, end: int) -> Origin:
+        """That of the sentences from `first` up to `end`."""
+        numbers = self.grid.numbers(self.bounds[first], self.bounds[end])
+        return Origin(self.file, self.format, numbers, partial(self._rewrite, first, end))
+
+    def _rewrite(self, first: int, end: int, sentence: Sentence) -> bytes:
+        rows = slice(self.bounds[first], self.bounds[end])
+        own, others = _placed(sentence)
+        changes: dict[int, list[str] | None] = {
+            index: cells_from_values(sentence, values, refuse_blank_mark=values is sentence.tags)
+            for index, values in {FORM: sentence.words, **own}.items()
+            if is_changed(sentence, values, self.read[index], rows)
+        }
+        if (lemmas := changes.get(LEMMA)) and self._has_typed_words:  # the file is in NFC, and they are not
+            changes[LEMMA] = misc.in_nfc([], None, lemmas)
+        others = {name: values for name, values in others.items() if values is not self.in_misc.get(name)}
+        has_marks = sentence.confidences or sentence.unknown or self._has_marks
+        old = self.remarks[rows]
+        if (others or has_marks) and (new := misc.write(old, others, sentence)) != old:
+            padding = map(str.removeprefix, self.grid.cells(MISC, rows), old)
+            changes[MISC] = list(map(str.__add__, new, padding))
+        return self.grid.rewritten(changes, rows, slice(*self.grid.lines.paragraphs[[first, end]]))
 
 
 def _placed(sentence: Sentence) -> tuple[dict[int, Values], dict[str, Values]]:
@@ -174,80 +246,87 @@ def _placed(sentence: Sentence) -> tuple[dict[int, Values], dict[str, Values]]:
     return {_COLUMNS[name]: layers.pop(name) for name in _COLUMNS if name in layers}, layers
 
 
-@dataclass(slots=True)
-class _Lines:
-    """A sentence's lines as read, which it can be written back into."""
-
-    lines: list[str]
-    rows: Sequence[int]
-
-    def __call__(self, sentence: Sentence) -> str:
-        lines = self.lines[:]
-        if not self.rows:
-            return "".join(lines)
-        columns = list(zip(*(lines[row].split("\t", MISC) for row in self.rows), strict=True))
-        own, others = _placed(sentence)
-        old = list(map(str.rstrip, columns[MISC]))
-        for index, values in {FORM: sentence.words, **own}.items():
-            read = list(columns[index])
-            read = misc.as_typed(old, _TYPED[index], read) if index in _TYPED else read
-            if values != (read if index == FORM else values_from_cells(read)):
-                is_tags = values is sentence.tags
-                columns[index] = tuple(cells_from_values(sentence, values, refuse_blank_mark=is_tags))
-        if (new := misc.write(old, others, sentence)) != old:
-            endings = (whole[len(cell) :] for whole, cell in zip(columns[MISC], old, strict=True))
-            columns[MISC] = tuple(map(str.__add__, new, endings))
-        for row, line in zip(self.rows, map("\t".join, zip(*columns, strict=True)), strict=True):
-            lines[row] = line
-        return "".join(lines)
-
-
 def write(sentence: Sentence, id: str, format: str) -> str:
-    words = checked(sentence, sentence.words)
-    size = len(words)
-    columns = [[NO_VALUE] * size] * WIDTH
-    columns[ID] = _FIRST_IDS[:size] if size <= len(_FIRST_IDS) else list(map(str, range(1, size + 1)))
-    columns[FORM] = words
-    own, others = _placed(sentence)
+    return write_all(sentence, [id], format)
+
+
+def write_all(passage: Sentence, ids: Sequence[str], format: str) -> str:
+    """A sentence or a passage, with an id for each of its sentences."""
+    words, parts = checked(passage, passage.words), parts_of(passage)
+    own, others = _placed(passage)
     if format == "conllx" and TAG in others:
         own = dict.fromkeys([UPOS, XPOS], others[TAG]) | own
+    numbers: list[str] = []
+    ends = ["\n"] * len(words)
+    for start, stop in pairwise(parts.bounds):
+        size = stop - start
+        numbers += _FIRST_IDS[:size] if size <= len(_FIRST_IDS) else map(str, range(1, size + 1))
+        ends[stop - 1] = "\n\n"
+    columns = {FORM: words}
     for index, values in own.items():
-        columns[index] = cells_from_values(sentence, values, refuse_blank_mark=values is sentence.tags)
-    if format == "conllx":
-        columns[DEPS] = columns[MISC]  # which hold other things there
-        return "\n".join(map("\t".join, zip(*columns, strict=True))) + "\n\n"
+        if (any(values) or "" in values) and (format == "conllu" or index != DEPS):  # CoNLL-X has no DEPS
+            columns[index] = cells_from_values(passage, values, refuse_blank_mark=values is passage.tags)
+    if format == "conllu":
+        remarks = _remarks(passage, parts, others)
+        columns = {index: misc.in_nfc(remarks, _TYPED.get(index), cells) for index, cells in columns.items()}
+        columns[MISC] = misc.in_nfc(remarks, None, remarks)
+        for at, lines in _lines_before_words(passage, parts, ids, remarks):
+            numbers[at] = normalize("NFC", lines) + numbers[at]
+    return rows_as_text([numbers, *(columns.get(index, NO_VALUE) for index in range(FORM, WIDTH))], ends)
 
-    written = words if isinstance(words, WrittenWords) else WrittenWords(words)
-    glued = set(written.glued)
-    inside = {index for start, end, _ in written.multiword for index in range(start, end)}
-    spacing = [NO_VALUE] * size
-    for index in glued - inside:
-        spacing[index] = misc.NO_SPACE
-    columns[MISC] = misc.write(spacing, others, sentence)
-    misc.add_markup(columns[MISC], sentence.markup)
-    for index, key in _TYPED.items():
-        misc.add_typed(columns[MISC], key, columns[index])
-    lines = list(map("\t".join, zip(*columns, strict=True)))
+
+def _as_written(words: list[str]) -> WrittenWords:
+    return words if isinstance(words, WrittenWords) else WrittenWords(words)
+
+
+def _remarks(passage: Sentence, parts: Parts, layers: dict[str, Values]) -> list[str]:
+    written, cells = _as_written(passage.words), [NO_VALUE] * len(passage.words)
+    for index in written.glued:
+        cells[index] = misc.NO_SPACE
+    for start, end, _ in written.multiword:
+        cells[start:end] = [NO_VALUE] * (end - start)
+    if layers or passage.confidences is not None or passage.unknown is not None:
+        cells = misc.write(cells, layers, passage)
+    for number, markup in parts.markup().items():
+        if parts.bounds[number] < parts.bounds[number + 1]:
+            misc.add_markup(cells, markup, *parts.bounds[number : number + 2])
+    return cells
+
+
+def _lines_before_words(
+    passage: Sentence, parts: Parts, ids: Sequence[str], remarks: list[str]
+) -> Iterator[tuple[int, str]]:
+    """The lines of multiword tokens, and then each sentence's comments, by the word that they precede."""
+    written = _as_written(passage.words)
+    glued = set(written.glued if written.multiword else ())
     for start, end, token in written.multiword:
+        first = parts.bounds[bisect_right(parts.bounds, start) - 1]
         remark = misc.NO_SPACE if end - 1 in glued else NO_VALUE
-        cells = [f"{start + 1}-{end}", *checked(sentence, [token]), *[NO_VALUE] * 7, remark]
-        lines[start] = "\t".join(cells) + "\n" + lines[start]
-    glued.update(index for index, cell in enumerate(columns[MISC]) if misc.NO_SPACE in cell)
-    comments = [
-        *(comment for comment in sentence.comments if not _is_id_or_text(comment)),
-        ID_COMMENT + "_".join(id.replace("/", " ").split()),
-        f"text = {sentence.text or _spell(written, glued)}",
-    ]
-    head = "".join(f"# {' '.join(comment.split())}\n" for comment in comments)
-    return normalize("NFC", head + "\n".join(lines) + "\n\n")
+        cells = [f"{start - first + 1}-{end - first}", *checked(passage, [token]), *[NO_VALUE] * 7, remark]
+        yield start, "\t".join(cells) + "\n"
+    spelled: list[str] = []
+    for (start, stop), id, comments, text in zip(
+        pairwise(parts.bounds), ids, parts.comments(), parts.texts(), strict=False
+    ):
+        if start < stop:
+            if not text:
+                spelled = spelled or _spell(written, remarks)
+                text = "".join(spelled[start:stop])
+            given = "".join([f"# {_on_a_line(each)}\n" for each in comments if not _is_id_or_text(each)])
+            id = "_".join(id.replace("/", " ").split())
+            yield start, f"{given}# {ID_COMMENT}{id}\n# text = {_on_a_line(text)}\n"
 
 
-def _spell(words: WrittenWords, glued: set[int]) -> str:
-    """The text that the words were cut from."""
-    tokens, spaces = list(words), [" "] * len(words)
-    for index in glued:
+def _on_a_line(text: str) -> str:
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
+
+
+def _spell(words: WrittenWords, remarks: list[str]) -> list[str]:
+    """What each word adds to the text that it was cut from."""
+    tokens, spaces = list(words), ["" if misc.NO_SPACE in cell else " " for cell in remarks]
+    for index in words.glued:
         spaces[index] = ""
     for start, end, token in words.multiword:
         tokens[start:end] = [token] + [""] * (end - start - 1)
         spaces[start : end - 1] = [""] * (end - start - 1)
-    return "".join(map(str.__add__, tokens, spaces))
+    return list(map(str.__add__, tokens, spaces))

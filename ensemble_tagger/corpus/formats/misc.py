@@ -7,6 +7,9 @@ except for those that keep markup, and spellings that the specification does not
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, partial
+from itertools import compress, count
+from operator import ne
 from unicodedata import is_normalized, normalize
 from urllib.parse import quote, unquote
 
@@ -52,7 +55,7 @@ def _unescaped(value: str) -> str:
 
 def _items(cells: Sequence[str], *keys: str) -> Iterable[tuple[int, str, str]]:
     """The word, key and value of each item that has one of these keys."""
-    if not any(key in "".join(cells) for key in keys):
+    if not any(map("".join(cells).__contains__, keys)):
         return ()
     found = ((at, *item.partition("=")[::2]) for at, cell in enumerate(cells) for item in cell.split("|"))
     return (item for item in found if item[1] in keys)
@@ -62,14 +65,22 @@ def add(cells: list[str], at: int, item: str) -> None:
     cells[at] = item if cells[at] == NO_VALUE else f"{cells[at]}|{item}"
 
 
-def add_markup(cells: list[str], markup: Iterable[Markup]) -> None:
-    """What follows the last word goes with that."""
+def add_markup(cells: list[str], markup: Iterable[Markup], start: int, stop: int) -> None:
+    """That of the sentence with these bounds. What follows its last word goes with that."""
     pieces: dict[tuple[int, str], list[str]] = {}
     for at, piece in markup:
-        place = (at - 1, _AFTER) if at == len(cells) else (at, _BEFORE)
+        place = (stop - 1, _AFTER) if start + at == stop else (start + at, _BEFORE)
         pieces.setdefault(place, []).append(" ".join(piece.split()).translate(_ESCAPING).replace(" ", r"\s"))
     for (at, key), each in pieces.items():
         add(cells, at, f"{key}={''.join(each)}")
+
+
+def has_markup(cells: str) -> bool:
+    return _BEFORE in cells or _AFTER in cells
+
+
+def has_marks(cells: str) -> bool:
+    return any(mark in cells for mark in _MARKS)
 
 
 def read_markup(cells: Sequence[str]) -> list[Markup]:
@@ -77,12 +88,14 @@ def read_markup(cells: Sequence[str]) -> list[Markup]:
     return [(at, piece) for at, text in found for piece in _PIECE.findall(text)]
 
 
-def add_typed(cells: list[str], key: str, values: Sequence[str]) -> None:
-    """The whole file must be in NFC, so another spelling is kept with the escapes of a URL."""
-    if not is_normalized("NFC", "\n".join(values)):
-        for at, value in enumerate(values):
-            if not is_normalized("NFC", value):
-                add(cells, at, f"{key}={quote(value, safe='', errors='surrogatepass')}")
+def in_nfc(cells: list[str], key: str | None, values: list[str]) -> list[str]:
+    """The whole file must be in NFC. With a `key`, another spelling is kept, with the escapes of a URL."""
+    if is_normalized("NFC", "\n".join(set(values))):
+        return values
+    normal = list(map(cache(partial(normalize, "NFC")), values))
+    for at in compress(count(), map(ne, values, normal)) if key else ():
+        add(cells, at, f"{key}={quote(values[at], safe='', errors='surrogatepass')}")
+    return normal
 
 
 def as_typed(cells: Sequence[str], key: str, values: list[str]) -> list[str]:
@@ -94,50 +107,54 @@ def as_typed(cells: Sequence[str], key: str, values: list[str]) -> list[str]:
 
 
 def read(cells: list[str]) -> dict[str, Values]:
-    if cells.count(NO_VALUE) == len(cells):
+    distinct = dict.fromkeys(cells)
+    if distinct.keys() <= {NO_VALUE}:
         return {}
-    if not _has_own_items("|".join(["", *cells])):
+    if not _has_own_items("|".join(["", *distinct])):
         return {"misc": values_from_cells(cells)}
-    layers: dict[str, list[str | None]] = {}
-    for index, cell in enumerate(cells):
+    layers: dict[str, dict[str, str | None]] = {}
+    for cell in distinct:
         for item in cell.split("|"):
             if item not in ("", NO_VALUE) and not _is_no_layer(item):
                 name = _layer_of(item)
-                values = layers.setdefault(name or "misc", [None] * len(cells))
+                values = layers.setdefault(name or "misc", {})
                 if name:
-                    value = item.partition("=")[2]
-                    values[index] = _unescaped(value) or None
+                    values[cell] = _unescaped(item.partition("=")[2]) or None
                 else:
-                    values[index] = f"{values[index]}|{item}" if values[index] else item
-    return dict(layers)
+                    values[cell] = f"{values[cell]}|{item}" if cell in values else item
+    return {name: list(map(values.get, cells)) for name, values in layers.items()}
 
 
 def write(cells: list[str], layers: Mapping[str, Values], sentence: Sentence) -> list[str]:
     """The cells, with these layers and the sentence's marks in place of older ones."""
-    old = read(cells)
+    old = read(cells) if layers else {}
     changed = {
         name: values
         for name, values in layers.items()
         if holds(name) and values != old.get(name, [None] * len(cells))
     }
     items: dict[str, Values] = {}
-    if sentence.is_retagged and any(mark in "".join(cells) for mark in _MARKS):
+    if sentence.is_retagged and has_marks("".join(cells)):
         items = dict.fromkeys(_MARKS, [None] * len(cells))
     if "misc" in changed:
         rest = cells_from_values(sentence, changed.pop("misc"))
         ours = ([item for item in cell.split("|") if _layer_of(item) or _is_no_layer(item)] for cell in cells)
         cells = ["|".join([first, *later]) for first, later in zip(rest, ours, strict=True)]
     for name, values in changed.items():
-        items[KEYS.get(name, name)] = [value and value.translate(_ESCAPING).strip() for value in values]
+        escaped = {value: value and value.translate(_ESCAPING).strip() for value in set(values)}
+        items[KEYS.get(name, name)] = list(map(escaped.get, values))
     if sentence.confidences is not None:
         items["Confidence"] = sentence.mark_columns()["confidence"]
     if sentence.unknown is not None:
         items["Unknown"] = ["Yes" if unknown else None for unknown in sentence.unknown]
     if not items and NO_VALUE + "|" not in "".join(cells):
         return cells
-    written = []
-    for index, cell in enumerate(cells):
-        kept = [item for item in cell.split("|") if item.partition("=")[0] not in ("", NO_VALUE, *items)]
-        kept += [f"{key}={values[index]}" for key, values in items.items() if values[index]]
-        written.append("|".join(kept) or NO_VALUE)
-    return written
+    replaced = {"", NO_VALUE, *items}
+
+    @cache
+    def cell_with(cell: str, *values: str | None) -> str:
+        kept = [item for item in cell.split("|") if item.partition("=")[0] not in replaced]
+        kept += [f"{key}={value}" for key, value in zip(items, values, strict=True) if value]
+        return "|".join(kept) or NO_VALUE
+
+    return list(map(cell_with, cells, *items.values()))
