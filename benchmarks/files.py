@@ -73,15 +73,21 @@ def udpipe_model() -> Path:
     return path
 
 
-def sentences(tokens: int) -> Iterator[WrittenWords]:
+def unseen_corpus() -> et.Corpus:
     paths = dataset_paths(DATASET)
-    unseen = et.read_corpus([paths["dev"], paths["test"]]).words
+    return et.read_corpus([paths["dev"], paths["test"]])
+
+
+def sentences(tokens: int, is_varied: bool = False) -> Iterator[WrittenWords]:
+    """A word has 50 respellings or, if the text `is_varied`, so many that few of them recur."""
+    unseen = unseen_corpus().words
     choices = random.Random(0)
 
     def respelled(word: str) -> str:
         if len(word) <= 5 or not word.isalpha() or choices.random() > RESPELLED_SHARE:
             return word
-        return word[0] + choices.choice("aeiou") + choices.choice("bdgklmnrst") + word[3:]
+        syllables = (choices.choice("aeiou") + choices.choice("bdgklmnrst") for _ in range(1 + is_varied))
+        return word[0] + "".join(syllables) + word[3:]
 
     for number in count():
         words = unseen[number % len(unseen)]
@@ -92,9 +98,9 @@ def sentences(tokens: int) -> Iterator[WrittenWords]:
             return
 
 
-def write_text(path: Path, tokens: int) -> Path:
+def write_text(path: Path, tokens: int, is_varied: bool = False) -> Path:
     with path.open("w", encoding="utf-8") as file:
-        for number, words in enumerate(sentences(tokens), 1):
+        for number, words in enumerate(sentences(tokens, is_varied), 1):
             file.write("".join(word if at in words.glued else word + " " for at, word in enumerate(words)))
             file.write("\n\n" if number % 10 == 0 else "")
     return path
@@ -106,8 +112,9 @@ def write_conllu(path: Path, tokens: int) -> Path:
     return path
 
 
-def run(*arguments: object, input: bytes = b"") -> bytes:
-    return subprocess.run(list(map(str, arguments)), input=input, stdout=subprocess.PIPE, check=True).stdout
+def run(*arguments: object, input: bytes = b"", keep: bool = True) -> bytes:
+    output = subprocess.PIPE if keep else subprocess.DEVNULL
+    return subprocess.run(list(map(str, arguments)), input=input, stdout=output, check=True).stdout
 
 
 def file_to_file(model: Path, folder: Path, tokens: int) -> None:

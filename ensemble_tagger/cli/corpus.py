@@ -83,8 +83,8 @@ def convert(
         str | None,
         typer.Option(
             metavar="FORMAT",
-            help="conllu, conllx, tsv, columns, slash, underscore, backslash, pipe, ssf, csv, xlsx, jsonl, "
-            "nltk, brackets or tokens. If omitted, the suffix of --output chooses.",
+            help="conllu, conllx, tsv, columns, slash, underscore, backslash, pipe, ssf, vrt, csv, xlsx, "
+            "jsonl, nltk, brackets or tokens. If omitted, the suffix of --output chooses.",
         ),
     ] = None,
     output: OutputOption = None,

@@ -1,4 +1,5 @@
 import json
+import math
 from itertools import chain, product
 
 import numpy as np
@@ -128,3 +129,16 @@ def test_an_evaluation_displays_and_converts():
     assert evaluation.to_records()[0] == {"score": "accuracy", "value": 0.5, "low": 0.5, "high": 0.5}
     assert "50.00" in repr(evaluation)
     assert "&lt;b&gt;" in evaluation._repr_html_()
+
+
+def test_intervals_and_tests_keep_their_size_when_sentences_are_grouped():
+    size = 30_000
+    draws = np.random.default_rng(0).random((2, size))
+    gold = [["A"]] * size
+    first, second = (scored(gold, [["A" if draw < 0.8 else "B"] for draw in row]) for row in draws)
+    error = (0.8 * 0.2 / size) ** 0.5
+    low, high = first.intervals["accuracy"]
+    assert high - low == pytest.approx(2 * 1.96 * error, rel=0.1)
+    found = et.paired_test(first, second)
+    expected = math.erfc(abs(found.difference) / (2 * error))
+    assert found.p_value == pytest.approx(expected, abs=0.04)

@@ -228,3 +228,16 @@ def test_the_json_schemas_agree_with_the_loader(needs, root, config):
     for mistake in ["taggr: hmm", "tagger: hmmm", "tagger: {type: voting, members: [{type: hmm, order: 9}]}"]:
         assert not validators["run"].is_valid(yaml.safe_load(DATA + mistake))
     assert not validators["language"].is_valid({"code": "te", "abbreviation": []})
+
+
+def test_a_run_tags_a_folder_of_texts(config):
+    path = config("data: {train: train.txt, cv: 2}\ntagger: fast\ntag: {path: texts, to: vrt}\n" + QUICK)
+    with pytest.raises(et.EnsembleTaggerError, match=r"texts"):
+        et.run(path, config.folder / "out")
+    assert not (config.folder / "out").exists()
+    (config.folder / "texts").mkdir()
+    (config.folder / "texts" / "a.txt").write_text("The dog slept.")
+    result = et.run(path, config.folder / "out")
+    tagged = et.read_corpus(result.tagged / "a.vrt")
+    assert tagged.tags == result.model.predict([["The", "dog", "slept", "."]])
+    assert yaml.safe_load(result.config)["tag"]["path"] == [str(config.folder.resolve() / "texts")]
