@@ -50,9 +50,9 @@ class Contest:
     is_sequel: bool
 
     def is_safe(self) -> bool:
-        # Only an unknown word proves that the old model was not trained on a sentence.
-        unknown = self.old.unknown_words(self.held_out.words)
-        unseen = self.held_out[[index for index, row in enumerate(unknown) if any(row)]]
+        inventory = self.old.inventory
+        is_seen = inventory.has_seen(inventory.encode(self.held_out.words)) if self.held_out.words else ()
+        unseen = self.held_out[[index for index, seen in enumerate(is_seen) if not seen]]
         return all(self._is_safe_in(layer, unseen) for layer in self.old.writes)
 
     def _is_safe_in(self, layer: str, unseen: Corpus) -> bool:

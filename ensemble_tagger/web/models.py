@@ -37,8 +37,11 @@ class Model:
 
     def values(self, layer: str) -> list[str]:
         """Those that it chooses among in a layer, where it has a list of them."""
-        steps = (step for step in getattr(self.tagger, "steps_", ()) if step.writes == layer)
-        return [value for step in steps if hasattr(step, "tagger_") for value in step.tagger_.classes_]
+        for step in getattr(self.tagger, "steps_", ()):
+            if layer in step.layers:
+                known = getattr(step, "bundles_", None) or getattr(step, "relations_", None)
+                return list(known or getattr(getattr(step, "tagger_", None), "classes_", ()))
+        return self.tagger.classes_ if layer == self.tagger.layer else []
 
     def guess(self, sentences: Sequence[Sentence], layers: Layers) -> Sequence[list[float]]:
         """Fill in what the model says, and give the confidences of its tags."""
