@@ -247,7 +247,8 @@ class Workbench:
                 ids, layers = project.ids("doubtful"), self._layers(project, model)
                 project.set(layers=layers.model_dump())
             self.model = model
-            guessed, forms, confidences = [], [], []
+            guessed, forms = [], []
+            confidences: list[list[float]] = []
             for start in range(0, len(ids), _GUESSED_AT_ONCE):
                 with open_project(self.path) as project:
                     sentences = project.sentences(ids[start : start + _GUESSED_AT_ONCE])
