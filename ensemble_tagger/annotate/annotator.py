@@ -9,7 +9,7 @@ from typing import Any
 from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.formats.catalogue import FORMATS
 from ensemble_tagger.corpus.layers import POS_LAYERS, TAG, TAG_WITH_FEATURES, proper_layer, spelled_as_in
-from ensemble_tagger.corpus.passage import by_sentence, sentence_count, split, word_lists
+from ensemble_tagger.corpus.passage import by_sentence, sentence_count, word_lists
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.language.segment.segmenter import Segmenter
 from ensemble_tagger.model.guidance import UserLexicon
@@ -67,11 +67,7 @@ class Annotator:
         if not sentences:
             return
         tagger, places = self.tagger, places or self.places(sentences)
-        text = (
-            Corpus.from_sentences(each for each in split(sentences) if each.words)
-            if tagger.inventory.needs
-            else word_lists(sentences)
-        )
+        text = Corpus.from_sentences(sentences) if tagger.inventory.needs else word_lists(sentences)
         kept = {
             name: [
                 row

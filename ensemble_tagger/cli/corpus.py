@@ -48,20 +48,24 @@ def check(
     from ensemble_tagger.corpus.check import look_alike_words, repeats, summarise, suspect_tags
     from ensemble_tagger.corpus.corpus import Corpus
     from ensemble_tagger.corpus.flaws import WRAPPED, Flaws
-    from ensemble_tagger.corpus.reading import read_sentences
+    from ensemble_tagger.corpus.passage import word_lists
+    from ensemble_tagger.corpus.reading import collector_paused, read_passages
     from ensemble_tagger.errors import DataError
     from ensemble_tagger.language.registry import load_language
 
     plugin = load_language(language) if language else None
     flaws = Flaws(kept=sys.maxsize)
-    sentences = read_sentences(input_files(corpora), format, column, encoding, flaws)
+    passages = read_passages(input_files(corpora), format, column, encoding, flaws)
     sizes: dict[tuple[str, str], list[int]] = {}
-    for sentence in sentences:
-        assert sentence.origin is not None
-        sizes.setdefault((sentence.origin.file, sentence.origin.format), []).append(len(sentence.words))
+    for each in passages:
+        assert each.origin is not None
+        sizes.setdefault((each.origin.file, each.origin.format), []).extend(map(len, word_lists([each])))
     rows = [(*file, len(lengths), sum(lengths), max(lengths)) for file, lengths in sizes.items()]
-    corpus = Corpus.from_sentences(sentences)
-    summary = summarise(corpus)
+    with collector_paused():
+        corpus = Corpus.from_sentences(passages)
+        summary = summarise(corpus)
+        problems = [*flaws.first, *suspect_tags(corpus, summary.tags, plugin), *repeats(corpus)]
+        problems += look_alike_words(corpus, summary.words)
     title = (
         f"{len(corpus):,} sentences, {summary.words.total():,} tokens, "
         f"{len(summary.words):,} different words, {len(summary.tags):,} tags"
@@ -69,8 +73,6 @@ def check(
     files = Table(title, ["file", "format", "sentences", "tokens", "longest"], rows)
     print_tables([files, *_summary_tables(summary, show_all)])
     print()
-    problems = [*flaws.first, *suspect_tags(corpus, summary.tags, plugin), *repeats(corpus)]
-    problems += look_alike_words(corpus, summary.words)
     _print_problems(problems, show_all)
     if strict and (count := sum(problem.kind != WRAPPED for problem in problems)):
         raise DataError(f"{count:,} problems (an error because of --strict)")

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 import regex
 
@@ -44,7 +45,8 @@ class Summary:
 
 def summarise(corpus: Corpus) -> Summary:
     summary = Summary(Counter(), Counter(), {})
-    for (word, tag), count in Counter(pair for sentence in corpus for pair in sentence).items():
+    pairs = zip(chain.from_iterable(corpus.words), chain.from_iterable(corpus.tags), strict=True)
+    for (word, tag), count in Counter(pairs).items():
         summary.words[word] += count
         if tag is not None:
             summary.tags[tag] += count
@@ -84,7 +86,7 @@ def look_alike_words(corpus: Corpus, counts: Counter[str]) -> Iterator[Flaw]:
         word for word in counts if composed(word) != composed(meant[word]) and any(map(str.isalpha, word))
     }
     for index, words in enumerate(corpus.words):
-        for position, word in enumerate(words):
+        for position, word in () if rarer.isdisjoint(words) else enumerate(words):
             if word in rarer:
                 rarer.remove(word)
                 one, other = (
@@ -114,7 +116,7 @@ def suspect_tags(corpus: Corpus, counts: Counter[str], language: Language | None
             else:
                 suspects[tag] = OUTSIDE_TAGSET, f"is not in {name}, and {suspects[tag][1]}"
     for index, tags in enumerate(corpus.tags):
-        for position, tag in enumerate(tags):
+        for position, tag in () if suspects.keys().isdisjoint(tags) else enumerate(tags):
             if tag in suspects:
                 kind, remark = suspects[tag]
                 word = excerpt(corpus.words[index][position])

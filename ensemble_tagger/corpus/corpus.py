@@ -1,6 +1,6 @@
 """Sentences in memory."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -10,8 +10,16 @@ from ensemble_tagger.corpus.layers import (
     SPAN_LAYERS,
     TAG,
     TAG_WITH_FEATURES,
+    Values,
     proper_layer,
     spelled_as_in,
+)
+from ensemble_tagger.corpus.passage import (
+    Passage,
+    by_sentence,
+    layer_names,
+    of_each_sentence,
+    words_by_sentence,
 )
 from ensemble_tagger.corpus.sentence import Origin, Sentence
 from ensemble_tagger.errors import DataError
@@ -71,24 +79,34 @@ class Corpus:
 
     @classmethod
     def from_sentences(cls, sentences: Iterable[Sentence]) -> "Corpus":
+        """A passage among them counts as those of its sentences that have words."""
         kept = list(sentences)
         # Files may name their tags differently, and still be one corpus.
         named = {sentence.tag_layer for sentence in kept} - {TAG}
         tag_layer = named.pop() if len(named) == 1 else TAG
-        names = dict.fromkeys(chain.from_iterable(sentence.layers for sentence in kept))
-        layers: dict[str, Rows] = {
-            name: [list(sentence.layers.get(name) or [None] * len(sentence.words)) for sentence in kept]
+        names = dict.fromkeys(chain.from_iterable(map(layer_names, kept)))
+
+        def rows(values_of: Callable[[Sentence], Values | None]) -> Rows:
+            found: Rows = []
+            for each in kept:
+                values = values_of(each) or [None] * len(each.words)
+                found += by_sentence(each, values) if isinstance(each, Passage) else [list(values)]
+            return found
+
+        layers = {
+            name: rows(lambda each, name=name: each.layers.get(name))  # type: ignore[misc]
             for name in names
             if name != tag_layer
             and (name != TAG or any(each.tag_layer != TAG in each.layers for each in kept))
         }
+        words = list(chain.from_iterable(map(words_by_sentence, kept)))
         return cls(
-            [sentence.words for sentence in kept],
-            layers={tag_layer: [list(sentence.tags) for sentence in kept]}
-            | {name: rows for name, rows in layers.items() if name != TAG or any(map(any, rows))},
+            words,
+            layers={tag_layer: rows(lambda each: each.tags)}
+            | {name: found for name, found in layers.items() if name != TAG or any(map(any, found))},
             tag_layer=tag_layer,
-            origins=[sentence.origin for sentence in kept],
-            comments=[sentence.comments for sentence in kept],
+            origins=of_each_sentence(kept, "origins", len(words)),
+            comments=of_each_sentence(kept, "comments", len(words)),
         )
 
     @classmethod

@@ -1,8 +1,8 @@
 """Lines of cells as arrays over their bytes. A column becomes strings only when someone asks for it."""
 
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -121,12 +121,13 @@ class Grid:
         cells.pop()
         return cells
 
-    def is_blank(self, column: int) -> bool:
-        """Whether every cell is `_`."""
-        if column >= self.width:
-            return True
-        starts, stops = self.spans(column)
-        return bool((stops - starts == 1).all() and (self.lines.bytes[starts] == _BLANK_MARK).all())
+    def values(self, column: int) -> list[str | None]:
+        """None stands for an empty cell or `_`. Most columns of some files have nothing else."""
+        if column < self.width:
+            starts, stops = self.spans(column)
+            if (stops - starts != 1).any() or (self.lines.bytes[starts] != _BLANK_MARK).any():
+                return values_from_cells(self.cells(column))
+        return [None] * len(self)
 
     def rewritten(self, changes: Mapping[int, list[str] | None], rows: slice, lines: slice) -> bytes:
         """The bytes of some lines, with new cells in some columns of their rows.
@@ -177,16 +178,41 @@ def values_from_cells(cells: Sequence[str]) -> list[str | None]:
     return list(map(values.setdefault, cells, cells))
 
 
-class GridLayer(Sequence[str | None]):
-    """A column as a layer, which is read when it is first looked at."""
+class Later(Sequence[Any]):
+    """A list of a known size, which is made when it is first looked at."""
 
-    def __init__(self, grid: Grid, column: int) -> None:
-        self._grid, self._column = grid, column
+    def __init__(self, make: Callable[[], list[Any]], size: int) -> None:
+        self._make, self._size = make, size
 
     @cached_property
-    def values(self) -> list[str | None]:
-        grid, column = self._grid, self._column
-        return [None] * len(grid) if grid.is_blank(column) else values_from_cells(grid.cells(column))
+    def values(self) -> list[Any]:
+        return self._make()
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, at: Any) -> Any:
+        return self.values[at]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.values)
+
+    def __contains__(self, value: object) -> bool:
+        return value in self.values
+
+    def __eq__(self, other: object) -> bool:
+        return self.values == (other.values if isinstance(other, Later) else other)
+
+    def __repr__(self) -> str:
+        return repr(self.values)
+
+
+class GridLayer(Later):
+    """A column as a layer."""
+
+    def __init__(self, grid: Grid, column: int) -> None:
+        super().__init__(partial(grid.values, column), len(grid))
+        self._grid, self._column = grid, column
 
     def has_plain_ends(self) -> bool:
         """Whether each value starts and ends with a visible ASCII character. Nothing is read to tell."""
@@ -195,18 +221,6 @@ class GridLayer(Sequence[str | None]):
             return True
         starts, stops = grid.spans(self._column)
         return not _MAY_END_SPACE[grid.lines.bytes[np.append(starts, stops - 1)]].any()
-
-    def __len__(self) -> int:
-        return len(self._grid)
-
-    def __getitem__(self, at: Any) -> Any:
-        return self.values[at]
-
-    def __iter__(self) -> Iterator[str | None]:
-        return iter(self.values)
-
-    def __contains__(self, value: object) -> bool:
-        return value in self.values
 
 
 def rows_as_text(columns: Sequence[list[str] | str], ends: list[str]) -> str:

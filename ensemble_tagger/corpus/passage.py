@@ -3,11 +3,12 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise, repeat
-from typing import Any
+from typing import Any, Literal
 
 from ensemble_tagger.corpus.elements import Markup
-from ensemble_tagger.corpus.grid import GridLayer
+from ensemble_tagger.corpus.grid import Later
 from ensemble_tagger.corpus.layers import Values
 from ensemble_tagger.corpus.sentence import Origin, Sentence
 from ensemble_tagger.language.segment.written import WrittenWords
@@ -54,6 +55,9 @@ class _OneSentence(Parts):
     def texts(self) -> Iterable[str | None]:
         return [self._sentence.text]
 
+    def origins(self) -> Iterable[Origin | None]:
+        return [self._sentence.origin]
+
 
 @dataclass(slots=True, init=False)
 class Passage(Sentence):
@@ -67,11 +71,7 @@ class Passage(Sentence):
 
     def sentences(self) -> list[Sentence]:
         parts, markup = self.parts, self.parts.markup()
-        layers = {
-            name: self._cut(values)
-            for name, values in self.layers.items()
-            if name == self.tag_layer or not parts.drops_blank_layers or any(values)
-        }
+        layers = {name: self._cut(self.layers[name]) for name in layer_names(self)}
         about = parts.comments(), parts.texts(), parts.offsets(), parts.origins()
         marks = (
             repeat(None) if each is None else self._cut(each) for each in (self.confidences, self.unknown)
@@ -97,7 +97,7 @@ class Passage(Sentence):
         ]
 
     def _cut(self, values: Sequence[Any]) -> list[Any]:
-        values = values.values if isinstance(values, GridLayer) else values
+        values = values.values if isinstance(values, Later) else values
         return [values[start:stop] for start, stop in pairwise(self.parts.bounds)]
 
     def _words(self) -> Iterator[list[str]]:
@@ -126,6 +126,35 @@ def parts_of(sentence: Sentence) -> Parts:
 def split(sentences: Iterable[Sentence]) -> list[Sentence]:
     """The same, with each passage as its sentences."""
     return [one for each in sentences for one in (each.sentences() if isinstance(each, Passage) else [each])]
+
+
+def layer_names(sentence: Sentence) -> Iterable[str]:
+    if not (isinstance(sentence, Passage) and sentence.parts.drops_blank_layers):
+        return sentence.layers
+    return [name for name, values in sentence.layers.items() if name == sentence.tag_layer or any(values)]
+
+
+def words_by_sentence(sentence: Sentence) -> Iterable[list[str]]:
+    """With their spacing. A passage's wordless sentences are left out."""
+    return filter(None, sentence._words()) if isinstance(sentence, Passage) else [sentence.words]
+
+
+def of_each_sentence(
+    sentences: list[Sentence], what: Literal["comments", "origins"], size: int
+) -> Sequence[Any]:
+    """One item for each of `words_by_sentence`. Those of passages are made only if someone looks."""
+    if not any(isinstance(each, Passage) for each in sentences):
+        return [each.comments if what == "comments" else each.origin for each in sentences]
+    return Later(partial(_gather, list(map(parts_of, sentences)), what), size)
+
+
+def _gather(parts: list[Parts], what: str) -> list[Any]:
+    return [
+        item
+        for each in parts
+        for (start, stop), item in zip(pairwise(each.bounds), getattr(each, what)(), strict=False)
+        if start < stop or isinstance(each, _OneSentence)
+    ]
 
 
 def by_sentence(sentence: Sentence, values: Values) -> list[Any]:

@@ -197,11 +197,19 @@ def read_sentences(
     paths: Files, format: str | None, column: str | int | None, encoding: str | None, flaws: Flaws
 ) -> list[Sentence]:
     """Every sentence of the files; having none is an error."""
+    return [each for each in split(read_passages(paths, format, column, encoding, flaws)) if each.words]
+
+
+@collector_paused()
+def read_passages(
+    paths: Files, format: str | None, column: str | int | None, encoding: str | None, flaws: Flaws
+) -> list[Sentence]:
+    """The same, with many as one `Passage` where a format is read so."""
     files = corpus_files(paths)
     sentences = []
     for file in files:
         reader = SentenceReader(file, format, column, encoding, flaws=flaws)
-        found = [sentence for sentence in reader if sentence.words]
+        found = [passage for batch in reader.passage_batches() for passage in batch if passage.words]
         if found and reader.format in ("tsv", "columns", "csv", "xlsx"):
             _note_header(found, flaws)
         sentences += found
@@ -225,7 +233,7 @@ def read_corpus(
     Untagged and glued tokens are kept and summed up in one `DataWarning`, or refused if `strict`.
     """
     flaws = Flaws(strict)
-    corpus = Corpus.from_sentences(read_sentences(paths, format, column, encoding, flaws))
+    corpus = Corpus.from_sentences(read_passages(paths, format, column, encoding, flaws))
     tags: set[str | None] = set()
     for index, sentence_tags in enumerate(corpus.tags):
         tags.update(sentence_tags)

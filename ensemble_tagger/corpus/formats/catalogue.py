@@ -15,6 +15,7 @@ from ensemble_tagger.corpus.formats import (
     table,
     tokens,
     vrt,
+    vrt_writing,
 )
 from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.corpus.source import Source
@@ -58,7 +59,14 @@ FORMATS = {
     "brackets": Format(".chunks", brackets.read, brackets.write, brackets.holds),
     "csv": Format(".csv", table.read, table.write, lambda layer, format: True, table.header),
     "xlsx": Format(".xlsx", table.read, table.write, lambda layer, format: True, table.header),
-    "vrt": Format(".vrt", vrt.read, vrt.write, lambda layer, format: True, vrt.header, vrt.Composer),
+    "vrt": Format(
+        ".vrt",
+        vrt.read,
+        vrt_writing.write,
+        lambda layer, format: True,
+        vrt_writing.header,
+        vrt_writing.Composer,
+    ),
     "jsonl": Format(".jsonl", jsonl.read, jsonl.write, jsonl.holds),
     "nltk": Format(".txt", pairs.read, pairs.write),
     "tokens": Format(".tok", tokens.read, tokens.write),

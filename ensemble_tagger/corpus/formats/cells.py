@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Sequence
+from operator import eq
 from typing import Any
 
 from ensemble_tagger import limits
@@ -36,10 +37,12 @@ class TagTrimmer:
     def __call__(self, tags: Sequence[str | None]) -> Sequence[str | None]:
         if (isinstance(tags, GridLayer) and tags.has_plain_ends()) or self._trim.issuperset(tags):
             return tags
-        trimmed = [found[0] if (found := _VISIBLE_STRETCH.search(tag or "")) else None for tag in tags]
+        trimmed = {
+            tag: found[0] if (found := _VISIBLE_STRETCH.search(tag or "")) else None for tag in set(tags)
+        }
         if len(self._trim) <= limits.MAX_TAGS:
-            self._trim.update(trimmed)
-        return trimmed
+            self._trim.update(trimmed.values())
+        return tags if all(map(eq, trimmed, trimmed.values())) else list(map(trimmed.get, tags))
 
 
 def cells_from_tags(sentence: Sentence, breaks: re.Pattern[str] = BREAKS_CELL) -> list[str]:
