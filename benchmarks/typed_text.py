@@ -118,7 +118,7 @@ def reading_as_typed(tagger: et.Tagger) -> et.Tagger:
     return plain
 
 
-def relative_speed(tagger: et.Tagger, calls: list[list[WrittenWords]], repeats: int = 15) -> float:
+def relative_speed(tagger: et.Tagger, calls: list[list[WrittenWords]], repeats: int = 9) -> float:
     """From the least CPU time of alternating passes, on one thread."""
     models = [reading_as_typed(tagger), copy.copy(tagger)]
     best = [float("inf")] * 2
@@ -165,7 +165,10 @@ def main() -> None:
             retyped, reference = text.changed(change), clean
             differing = sum(map(list.__ne__, retyped.words, text.words))
             if kind in FOLDINGS and differing > len(text.words) / 4:
-                reference = scores(et.make_tagger("default").fit(*_spaced(train).changed(change)), retyped)
+                reference = scores(
+                    et.make_tagger("default", folded_tagger=None).fit(*_spaced(train).changed(change)),
+                    retyped,
+                )
             elif kind in FOLDINGS or not differing:
                 continue
             for mode, wanted, found in zip(MODES, reference, scores(tagger, retyped), strict=True):

@@ -12,7 +12,7 @@ from ensemble_tagger.engine.decode.blend import SMOOTHING, blend
 from ensemble_tagger.engine.decode.chain import highest
 from ensemble_tagger.engine.features.lexicon import Lexicon
 from ensemble_tagger.engine.features.shortlist import LARGE_TAGSET, Shortlist, shortlist
-from ensemble_tagger.engine.jit import Flags, Floats, Ints
+from ensemble_tagger.engine.jit import Floats, Ints
 from ensemble_tagger.engine.lanes import blank_scores
 from ensemble_tagger.engine.state import State, read_floats
 from ensemble_tagger.ensemble.base import Ensemble
@@ -108,11 +108,8 @@ class StackingTagger(Ensemble):
             rows[tokens] = folded_rows
         return rows
 
-    def _folded(self, batch: Batch) -> list[tuple[Flags, Floats]]:
-        folded, language = self.folded_, self.inventory.language
-        return (
-            batch.derived((self, "folded"), lambda: list(folded.opinions(batch, language))) if folded else []
-        )
+    def _folded(self, batch: Batch) -> list[tuple[Ints, Floats]]:
+        return self.folded_.opinions(batch, self.inventory_.language) if self.folded_ else []
 
     def _stacked(self, batch: Batch) -> Floats:
         if self.shortlists_:

@@ -55,9 +55,10 @@ class Respeller:
     def respell(self, batch: Batch, vocabulary: KeyTable, language: Language) -> Batch:
         """The batch as the model reads it. Its types keep their numbers, and two quotes may follow them."""
         text = batch.text
-        if not self.alphabet.doubtful.search(text):
+        first = self.alphabet.doubtful.search(text)
+        if not first:
             return batch
-        places = list(self._doubtful_lines(text))
+        places = list(self._doubtful_lines(text, first.start()))
         words = [text[start:stop] for _, start, stop in places]
         changes = self._changes(words, vocabulary, language)
         if not changes:
@@ -74,9 +75,9 @@ class Respeller:
             return batch.respelled(text)
         return batch.respelled(text + "\n".join([*self.double_quotes, ""]), _directed(batch, undirected))
 
-    def _doubtful_lines(self, text: str) -> Iterator[tuple[int, int, int]]:
-        """The number, start and stop of each line that has a doubtful character."""
-        number = stop = 0
+    def _doubtful_lines(self, text: str, stop: int) -> Iterator[tuple[int, int, int]]:
+        """The number, start and stop of each line that has a doubtful character at `stop` or later."""
+        number = text.count("\n", 0, stop)
         while found := self.alphabet.doubtful.search(text, stop):
             number += text.count("\n", stop, found.start())
             stop = text.index("\n", found.start())
