@@ -8,6 +8,7 @@ import copy
 import os
 import re
 import time
+import unicodedata
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -44,6 +45,10 @@ class Text(NamedTuple):
             for words in self.words
         ]
         return self._replace(words=sentences)
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
 
 
 def _spaced(corpus: et.Corpus) -> Text:
@@ -163,7 +168,7 @@ def main() -> None:
             speeds += pair
         for kind, change in (SPELLINGS if options.quick else SPELLINGS | FOLDINGS).items():
             retyped, reference = text.changed(change), clean
-            differing = sum(map(list.__ne__, retyped.words, text.words))
+            differing = sum(map(list.__ne__, retyped.changed(_composed).words, text.changed(_composed).words))
             if kind in FOLDINGS and differing > len(text.words) / 4:
                 reference = scores(
                     et.make_tagger("default", folded_tagger=None).fit(*_spaced(train).changed(change)),

@@ -16,6 +16,7 @@ from ensemble_tagger.engine.state import State
 from ensemble_tagger.language.language import Language
 from ensemble_tagger.language.letters import quotes
 from ensemble_tagger.language.letters.alphabet import Alphabet
+from ensemble_tagger.language.segment.atoms import visible
 
 Tags = Sequence[Sequence[str | None]]
 
@@ -99,6 +100,8 @@ class Respeller:
         return {word: new for word, new in changes.items() if new != word}
 
     def _spellings(self, word: str, language: Language) -> list[str]:
+        if (shown := visible(word)) != word and quotes.is_quote(shown):
+            return [shown, *self._spellings(shown, language)]
         if quotes.is_quote(word):
             pairs = self.double_quotes, self.single_quotes
             if pair := pairs[not quotes.is_double(word)] or pairs[quotes.is_double(word)]:

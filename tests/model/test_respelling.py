@@ -94,6 +94,7 @@ def test_quotes_and_apostrophes_are_the_corpus_own(english, hungarian, text):
         ('He said , " We go .', "He said , `` We go ."),
         ('We go , " he said .', "We go , '' he said ."),
         ('We go , " he said , " now . "', "We go , '' he said , `` now . ''"),
+        ("``\u202b Go \u202c”", "`` Go ''"),
         ("a ‘ fine ’ day", "a ` fine ' day"),
     ],
 )
@@ -147,6 +148,11 @@ def test_a_stray_letter_in_the_corpus_does_not_make_it_another_letter():
 def test_a_corpus_with_two_apostrophes_learns_one_word():
     tagger = trained("l'eau/NOUN coule/VERB\nl'air/NOUN passe/VERB\nqu’il/PRON passe/VERB\n")
     assert tagger.unknown_words([["qu'il", "qu’il", "l’eau", "lʼair"]]) == [[False] * 4]
+
+
+def test_a_raised_apostrophe_is_a_quote_in_a_corpus_without_any():
+    [sentence] = trained('"/P ये/V "/P\n').tag_text("ʼयेʼ")
+    assert [(token.text, token.tag) for token in sentence] == [("ʼ", "P"), ("ये", "V"), ("ʼ", "P")]
 
 
 def test_both_ways_to_write_a_chillu():

@@ -130,6 +130,8 @@ class Alphabet:
             return ["", *self._marks_in_place_of(character)]
         if older := older_spelling(character):
             return [older[:-1]]
+        if character.isalpha() and is_sign(character) and "'" in look_alikes(character):
+            return ["'"]  # though the corpus has none, since a letter would cling to its word
         if character.isalpha():
             return list(self._letter_choices(character))
         return [character]
