@@ -9,7 +9,7 @@ from itertools import chain, islice, zip_longest
 from ensemble_tagger.annotate import ballots
 from ensemble_tagger.corpus.corpus import Corpus, Rows
 from ensemble_tagger.corpus.flaws import excerpt
-from ensemble_tagger.corpus.layers import TAG, TAG_WITH_FEATURES, Values, proper_layer
+from ensemble_tagger.corpus.layers import TAG, TAG_WITH_FEATURES, Values, join_features, proper_layer
 from ensemble_tagger.corpus.reading import Files, read_corpus
 from ensemble_tagger.corpus.spans import Scheme, as_labels, is_span_label, scheme_of
 from ensemble_tagger.errors import ConfigError, DataError, DataWarning
@@ -78,8 +78,8 @@ class Election:
                     f"it has {', '.join(layers) or 'none'}, and they have {others or 'none'}"
                 )
         for layer in {"upos", "xpos"} & self.weights.keys():
-            (leader, first), *others = zip(self.weights[layer], self._rows(layer), strict=True)
-            for voter, rows in others:
+            (leader, first), *rivals = zip(self.weights[layer], self._rows(layer), strict=True)
+            for voter, rows in rivals:
                 pairs = zip(chain.from_iterable(first), chain.from_iterable(rows), strict=True)
                 same = [one == other for one, other in pairs if one and other]
                 if len(same) >= 20 and sum(same) < _LEAST_AGREEMENT * len(same):
@@ -128,6 +128,8 @@ class Election:
                 [None if each == NO_FEATURES else each for each in row] for row in voted["feats"]
             ]
         voted |= {name: first.layers[name] for name in _NOT_VOTED if name in first.layers}
+        if self._tag_layers[0] == TAG_WITH_FEATURES and {"upos", "feats"} <= voted.keys():
+            voted[TAG_WITH_FEATURES] = list(map(join_features, voted.pop("upos"), voted.pop("feats")))
         if self._tag_layers[0] in voted:
             voted[first.tag_layer] = voted.pop(self._tag_layers[0])
         return Corpus(

@@ -18,7 +18,10 @@ _ELIDED = "NULL"  # stands for a word that the sentence leaves out
 def read_ltrc(path: Path) -> Corpus:
     corpus = read_corpus(path, "conllx", "xpos")
     lemmas = [
-        [word if _ENTITY.fullmatch(lemma or "") else lemma for word, lemma in zip(*rows, strict=True)]
+        [
+            word if _ELIDED in word or _ENTITY.fullmatch(lemma or "") else lemma
+            for word, lemma in zip(*rows, strict=True)
+        ]
         for rows in zip(corpus.words, corpus.layers["lemma"], strict=True)
     ]
     written = sorted(

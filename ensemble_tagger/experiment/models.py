@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args
 
-from ensemble_tagger.corpus.datasets import DATASETS
+from ensemble_tagger.corpus.datasets import is_dataset_name
 from ensemble_tagger.errors import unknown_name
 from ensemble_tagger.experiment.config import RunConfig
 from ensemble_tagger.language.registry import language_codes, load_language
@@ -136,7 +136,8 @@ def _anchored_source(source: Any, folder: Path) -> Any:
     if not isinstance(source, str) or not source:
         return source
     path = (folder / Path(source).expanduser()).resolve()
-    return source if source in (*DATASETS, *READY_MODELS) and not path.exists() else str(path)
+    is_name = source in READY_MODELS or is_dataset_name(source.partition(":")[0])
+    return source if is_name and not path.exists() else str(path)
 
 
 def _option_types(name: Any) -> Mapping[str, Any]:

@@ -91,11 +91,11 @@ class SpanLabels(Labels):
         apart, touching = (
             rows[:, : len(self._classes)] @ np.eye(len(self.names), dtype=np.float32)[self._name_of]
         )
-        return np.where(self._touches(batch, classes)[:, None], touching, apart)
+        shares: Floats = np.where(self._touches(batch, classes)[:, None], touching, apart)
+        return shares
 
     def meanings(self, names: Ints) -> Flags:
-        meant: Flags = np.equal.outer(names, self._name_of).any(axis=1)
-        return meant
+        return np.asarray(np.equal.outer(names, self._name_of).any(axis=1))
 
 
 def as_classes(rows: Sequence[Values], scheme: Scheme | None) -> Sequence[Values]:

@@ -94,6 +94,8 @@ def test_features_go_with_the_winning_part_of_speech():
         output(upos="NOUN NOUN NOUN", feats="Case=Acc _ Case=Nom"),
     ]
     assert et.combine(outputs).layers["feats"] == [["Case=Nom|Number=Sing", None, "Case=Nom"]]
+    joined = output("VERB|Tense=Past NOUN NOUN|Case=Acc")
+    assert et.combine([joined, *outputs[1:]]).tags == [["NOUN|Case=Nom|Number=Sing", "NOUN", "NOUN|Case=Nom"]]
 
 
 @pytest.mark.parametrize("labels", [("NOUN", "VERB"), ("O", "B-PER")])

@@ -168,6 +168,7 @@ def test_the_ltrc_treebank_comes_in_telugu_script_with_its_layers(corpora, serve
     assert (len(dataset.train), len(dataset.test), dataset.train.tag_layer) == (2548, 637, "xpos")
     assert {"lemma", "feats", "chunk", "head", "deprel"} < dataset.train.layers.keys()
     assert not any("&" in lemma for row in dataset.train.layers["lemma"] for lemma in row if lemma)
+    assert {match.text for match in et.search(dataset.train, "NULL", show="lemma")} == {"NULL"}
     native = set(map(tuple, et.read_corpus(corpora / "raw/iiit_hcu_inter_chunk_utf.ssf").words))
     assert sum(tuple(words) in native for words in dataset.test.words) > 0.8 * len(dataset.test)
 
