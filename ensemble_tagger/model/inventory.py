@@ -57,7 +57,7 @@ class Inventory:
     ) -> "Inventory":
         """The inventory of a text, with no classes yet. Its POS `tags` show which words are numerals."""
         segmenter = Segmenter.learn(words, language)
-        respeller = segmenter.alphabet and Respeller.learn(segmenter.alphabet, words, tags, language)
+        respeller = Respeller.learn(segmenter.alphabet, words, tags, language) if segmenter.alphabet else None
         batch = respeller.unified(batch) if respeller else batch
         vocabulary = KeyTable(np.unique(spelling(batch, language).keys[:, FORM]))
         analysed = analyses_by_row(vocabulary, batch, language) if language.analyses_words else None
@@ -177,7 +177,9 @@ class Inventory:
             analyser(language)  # builds its tables now, not during the first call
             analysed = Analyses.from_state(state["analysed"], len(vocabulary), language)
         segmenter = Segmenter.from_state(state["segmenter"], language)
-        respeller = segmenter.alphabet and Respeller.from_state(state["respeller"], segmenter.alphabet)
+        respeller = (
+            Respeller.from_state(state["respeller"], segmenter.alphabet) if segmenter.alphabet else None
+        )
         share = None if state["unknown_share"] is None else min(1.0, max(0.0, float(state["unknown_share"])))
         inventory = cls(
             [], language, vocabulary, segmenter, analysed, respeller=respeller, unknown_share=share

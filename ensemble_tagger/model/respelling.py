@@ -64,7 +64,8 @@ class Respeller:
         changes = self._changes(words, vocabulary, language)
         if not changes:
             return batch
-        parts, done, undirected = [], 0, []
+        parts: list[str] = []
+        done, undirected = 0, []
         for (number, start, stop), word in zip(places, words, strict=True):
             if word in changes:
                 parts += text[done:start], changes[word]
@@ -93,7 +94,7 @@ class Respeller:
         changes = {word: spellings[0] for word, spellings in options.items()}
         if several := {word: spellings for word, spellings in options.items() if len(spellings) > 1}:
             keys = spell(list(chain.from_iterable(several.values())), language).keys[:, [FORM, LOWER]]
-            known = iter(vocabulary.rows(keys).any(axis=1).tolist())
+            known = iter(vocabulary.rows(keys).max(axis=1) > 0)
             for word, spellings in several.items():
                 found = list(islice(known, len(spellings)))
                 changes[word] = spellings[found.index(True) if True in found else 0]

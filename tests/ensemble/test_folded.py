@@ -90,3 +90,13 @@ def test_kept_tags_and_a_lexicon_hold(hungarian):
 
 def test_a_script_with_nothing_to_fold_trains_nothing(corpora):
     assert et.make_tagger(QUICK).fit(et.load_dataset("te_mtg").train).folded_ is None
+
+
+def test_a_step_that_reads_a_layer_and_learns_spans():
+    words = [["Anna", "met", "the", "king", "of", "New", "York"], ["The", "king", "met", "Anna"]] * 6
+    pos = [["PROPN", "VERB", "DET", "NOUN", "ADP", "PROPN", "PROPN"], ["DET", "NOUN", "VERB", "PROPN"]] * 6
+    names = [["B-PER", "O", "O", "O", "O", "B-LOC", "I-LOC"], ["O", "O", "O", "B-PER"]] * 6
+    steps = [{"writes": "upos", "tagger": QUICK}, {"writes": "ner", "reads": ["upos"], "tagger": QUICK}]
+    model = et.Pipeline(steps).fit(et.Corpus(words, pos, layers={"ner": names}, tag_layer="upos"))
+    typed = [words[1], *changed(words[:1], str.upper), *changed(words[:1], str.lower)]
+    assert model.analyse(typed).layers["ner"] == [names[1], names[0], names[0]]

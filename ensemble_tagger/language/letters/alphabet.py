@@ -141,7 +141,7 @@ class Alphabet:
             yield letter.swapcase()
             return
         yield from (meant for meant in misread_as(letter) if meant in self._seen)
-        base, *marks = unicodedata.normalize("NFD", letter)
+        base, *marks = list(unicodedata.normalize("NFD", letter))
         if base not in self._seen and plain_letter(base) in self._seen:
             base = plain_letter(base)
         if base not in self._seen:
