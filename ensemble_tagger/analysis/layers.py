@@ -136,7 +136,8 @@ class Predictions(NamedTuple):
             sides = [
                 Layer(side.ids, [tag and respelled.get(tag, tag) for tag in side.names]) for side in sides
             ]
-            scores = Evaluation(corpus.words, *sides, **(self.marks if name == self.layer else {}), seed=seed)
+            marks = self.marks if name == self.layer else {}
+            scores = Evaluation(corpus.words, sides[0], sides[1], **marks, seed=seed)
         if scores and type(kind).counts is Kind.counts:
             return scores
         right = [first, *(corpus.choosing(other).tags for other in names[1:])]

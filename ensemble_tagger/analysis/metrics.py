@@ -72,7 +72,7 @@ class Evaluation(Scores):
         self._sizes = np.diff(np.append(0, self._scored.cumsum())[self._offsets])
         sides = [Layer(self._flatten(side.ids, np.int32), side.names) for side in (gold, predicted)]
         self.tags: list[str] = sorted(set(chain.from_iterable(map(_names_in_use, sides))))
-        numbers = {tag: number for number, tag in enumerate(self.tags)}
+        numbers: dict[str | None, int] = {tag: number for number, tag in enumerate(self.tags)}
         # These have an item for each scored token. An abstention has the number after the last tag's.
         self._gold, self._predicted = (
             np.array([numbers.get(name, len(numbers)) for name in side.names], np.int32)[side.ids]

@@ -123,7 +123,7 @@ def _passage(source: Source, format: str, lines: Lines, columns: dict[str, int])
         words,
         parts,
         layers={name: read[index] for name, index in columns.items()} | parts.in_misc,
-        tag_layer="xpos",
+        tag_layer="xpos",  # one that it has, until `read` chooses
         origin=parts.origin(0, len(bounds) - 1),
     )
 

@@ -142,7 +142,9 @@ def _cells(source: Source, layout: _Layout, number: int, line: str) -> list[str]
 
 def _sentence(source: Source, layout: _Layout, taken: _Lines) -> Sentence:
     rows, size = taken.rows.values(), len(taken.rows)
-    layers = {name: values_from_cells([row[at] for row in rows]) for name, at in layout.named.columns.items()}
+    layers: dict[str, Values] = {
+        name: values_from_cells([row[at] for row in rows]) for name, at in layout.named.columns.items()
+    }
     tags = [(at, piece, Tag.of(piece)) for at, piece in taken.markup]
     layers |= {name: _labels(name, tags, size) for name in layout.span_layers if name not in layers}
     numbers = [taken.first + row for row in taken.rows]
