@@ -15,7 +15,13 @@ from ensemble_tagger.annotate.lexicon_file import read_lexicon
 from ensemble_tagger.annotate.raw_text import passage_batches
 from ensemble_tagger.annotate.strange_text import Sample, TextWatch
 from ensemble_tagger.corpus.flaws import Flaws
-from ensemble_tagger.corpus.formats.catalogue import FORMATS, RAW_FORMATS, format_for_path, format_name
+from ensemble_tagger.corpus.formats.catalogue import (
+    FORMATS,
+    RAW_FORMATS,
+    format_for_path,
+    format_name,
+    written_as,
+)
 from ensemble_tagger.corpus.in_place import check_round_trip, refusal, rewritten
 from ensemble_tagger.corpus.output_file import corpus_output, mark_for_excel
 from ensemble_tagger.corpus.passage import split, word_lists
@@ -168,6 +174,8 @@ class FileTagger:
                 raise refusal(path, "other inputs would be added to it")
             if reader.format in _UNTAGGED_FORMATS:
                 raise refusal(path, "it is plain text, with no place for tags")
+            if reader.format not in FORMATS:
+                raise refusal(path, f"its format, {reader.format}, is read but not written")
             if self.to and format_name(self.to) != reader.format:
                 raise refusal(path, f"its format is {reader.format}, not {self.to}")
             check_round_trip(reader, flaws, path, self.encoding)
@@ -208,12 +216,14 @@ class FileTagger:
     def _output_format(self, first: Tagged, output_name: str) -> str:
         if self.to:
             return format_name(self.to)
-        format = first.format
+        format = first.format if first.format in RAW_FORMATS else written_as(first.format)
+        # The input's own suffix says nothing new if it can be written back, and .txt may hold anything.
+        silent = (".txt", suffix_of(first.name) if first.format == format else "")
         if format in _UNTAGGED_FORMATS:
             format = self.annotator.roomy_format
         elif self.annotator.displaced(first.passages, format):
             format = "jsonl"
-        if suffix_of(output_name) not in (suffix_of(first.name), ".txt"):  # .txt may hold anything
+        if suffix_of(output_name) not in silent:
             format = format_for_path(output_name) or format
         return self._check_room(format)
 

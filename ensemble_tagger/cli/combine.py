@@ -46,7 +46,7 @@ def combine(
     from dataclasses import replace
 
     from ensemble_tagger.annotate.combine import Election
-    from ensemble_tagger.corpus.formats.catalogue import FORMATS, format_for_path
+    from ensemble_tagger.corpus.formats.catalogue import format_for_path, written_as
     from ensemble_tagger.corpus.output_file import CORPUS
     from ensemble_tagger.corpus.reading import read_corpus
     from ensemble_tagger.corpus.writing import write_sentences
@@ -68,7 +68,7 @@ def combine(
     assert origin is not None
     if not to and output and suffix_of(output) not in (suffix_of(origin.file), ".txt"):
         to = format_for_path(output)
-    to = to or (origin.format if origin.format in FORMATS else "jsonl")
+    to = to or written_as(origin.format)
     target = output or standard_output(to)
     protect_inputs(target, [*outputs, *gold_files])
     write_sentences(sentences, target, to)

@@ -80,7 +80,7 @@ def parse(
         from ensemble_tagger.annotate.parsing import check_files
         from ensemble_tagger.pipeline.syntax.grammar import Grammar
 
-        rules = Grammar.read(grammar) if grammar else Grammar.of(tagger)
+        rules = Grammar.read(grammar, encoding) if grammar else Grammar.of(tagger)
         if rules:
             rules.require_tags(tagger.classes_)
             fitted, total = check_files(reader, rules, inputs, standard_output(), tries, to == "jsonl")

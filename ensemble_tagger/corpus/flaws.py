@@ -9,6 +9,7 @@ from ensemble_tagger.errors import DataError, DataWarning
 UNTAGGED = "untagged token"
 GLUED = "glued token"
 WORDLESS = "skipped wordless row"
+UNEVEN = "misaligned sentence"
 WRAPPED = "joined wrapped line"
 OVERLONG = "overlong sentence"
 HEADER = "possible header row"

@@ -15,11 +15,11 @@ from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.detect.shapes import is_capitals, is_mostly, is_punctuation
 from ensemble_tagger.corpus.flaws import HEADER, OVERLONG, UNTAGGED, Flaws, excerpt
 from ensemble_tagger.corpus.formats.catalogue import (
-    FORMATS,
     QUOTED_FORMATS,
     RAW_FORMATS,
+    READERS,
     format_name,
-    recognise,
+    format_of,
 )
 from ensemble_tagger.corpus.formats.cells import TagTrimmer
 from ensemble_tagger.corpus.passage import parts_of, split
@@ -55,19 +55,12 @@ class SentenceReader:
         for_tagging: bool = False,
         flaws: Flaws | None = None,
     ) -> None:
-        format = format and format_name(format, raw_too=for_tagging)
+        format = format and format_name(format, raw_too=for_tagging, to_read=True)
         self._warns = flaws is None
         column = None if column is None else str(column)
         self._source = Source(file, column, encoding, for_tagging, flaws or Flaws(strict))
         self.name = self._source.name
-        self.format = format or recognise(self._source)
-        if self._source.is_workbook and self.format != "xlsx":
-            raise DataError(f"{self.name} is a zip archive or Excel workbook, not {self.format}")
-        if self.is_raw and self._source.head and not for_tagging:
-            raise DataError(
-                f"{self.name} is in no tagged format that can be recognised; it starts with "
-                f"{excerpt(self._source.head[0])}. If it is tagged, give --format: {', '.join(FORMATS)}"
-            )
+        self.format = format_of(self._source, format)
 
     @property
     def is_raw(self) -> bool:
@@ -100,7 +93,7 @@ class SentenceReader:
             return
         wants_tags = not source.for_tagging and self.format != "tokens"
         trim = TagTrimmer()
-        for passage in FORMATS[self.format].read(source, self.format):
+        for passage in READERS[self.format](source, self.format):
             if self.format not in QUOTED_FORMATS:
                 passage.tags = trim(passage.tags)
             words, origin = passage.words, passage.origin
@@ -207,11 +200,16 @@ def read_passages(
     """The same, with many as one `Passage` where a format is read so."""
     files = corpus_files(paths)
     sentences = []
+    paired: set[str] = set()  # a file of words and that of its tags both give the same sentences
     for file in files:
         reader = SentenceReader(file, format, column, encoding, flaws=flaws)
         found = [passage for batch in reader.passage_batches() for passage in batch if passage.words]
         if found and reader.format in ("tsv", "columns", "csv", "xlsx"):
             _note_header(found, flaws)
+        if found and reader.format == "parallel" and found[0].origin:
+            if found[0].origin.file in paired:
+                continue
+            paired.add(found[0].origin.file)
         sentences += found
     if not sentences:
         raise DataError(

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
 from operator import length_hint
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -36,6 +37,8 @@ class Source:
         self, file: FileOrStream, column: str | None, encoding: str | None, for_tagging: bool, flaws: Flaws
     ) -> None:
         self.name = name_of(file)
+        self.path = Path(file) if isinstance(file, str | os.PathLike) else None
+        self.encoding = encoding
         self.column = column
         self.for_tagging = for_tagging
         self.flaws = flaws

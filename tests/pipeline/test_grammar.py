@@ -155,6 +155,12 @@ def test_a_wrong_grammar_gives_one_message(text, message, models, tmp_path, comm
     assert message in result.stderr
 
 
+def test_the_encoding_is_the_grammars_too(models, tmp_path, command):
+    (tmp_path / "rules.cfg").write_text("# by Renée\nS -> 'PRON' 'VERB' 'PUNCT'", encoding="latin-1")
+    options = ("--grammar", tmp_path / "rules.cfg", "--encoding", "latin-1")
+    assert command("parse", models / "chunker.etm", *options, input="We/PRON go/VERB ./PUNCT").exit_code == 0
+
+
 def test_the_command_falls_back_on_dependencies(models, sample, command):
     text = "We need water.\nI think that the train is late.\n"
     options = ("--grammar", sample / "grammar.cfg")

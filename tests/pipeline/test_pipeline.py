@@ -163,7 +163,12 @@ def test_a_template_may_name_a_layer(sample_train):
 
 @pytest.mark.parametrize(
     "content",
-    ["New York\tCITY\nYork\nNew York Times\tPAPER\n", "New York;CITY\r\n\r\nYork;\r\nNew York Times;PAPER"],
+    [
+        "My places;;\nType;Place name;Note\nCITY;New York;a, b, c, d\n;York;\nPAPER;New York Times;",
+        "New York,CITY\nYork\nNew York Times,PAPER\n",
+        "New York\tCITY\nYork\nNew York Times\tPAPER\n",
+        "New York;CITY\r\n\r\nYork;\r\nNew York Times;PAPER",
+    ],
 )
 def test_a_gazetteer_marks_the_longest_names_and_is_saved_with_the_model(rich, tmp_path, content):
     path = tmp_path / ("names.csv" if ";" in content else "names.txt")

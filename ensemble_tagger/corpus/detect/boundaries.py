@@ -1,6 +1,8 @@
 """Where sentences end in a file that has one token a row."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -8,7 +10,9 @@ from ensemble_tagger.corpus.detect.shapes import is_closer
 from ensemble_tagger.language.segment.atoms import is_terminator
 
 _STOPS_FOR_EACH_MARK = 20  # with more, a file's gaps or ids mark its documents, or are stray
+_FEWEST_END_MARKS = 10  # unless the file ends in one
 _LONGEST_WORD_LIST = 20  # more one-word sentences than this, some of them full stops, are double spacing
+_is_end_mark = re.compile(r"[*#|@=~]+|<?/?(?:eos|EOS|STOP|END)>?|</[sS]>").fullmatch
 
 
 class Row(NamedTuple):
@@ -17,6 +21,17 @@ class Row(NamedTuple):
     word: str
     sentence: str = ""
     position: str = ""
+
+
+def _stop_test(words: list[str]) -> Callable[[str], object]:
+    """Full stops end sentences, unless a token such as `*` does so in their place or after them."""
+    marks = Counter(after for this, after in pairwise(words) if after != this and _is_end_mark(after))
+    for mark, count in marks.most_common(1):
+        followers = [after for this, after in pairwise(words) if is_terminator(this)]
+        is_usual = count >= (2 if words[-1] == mark else max(_FEWEST_END_MARKS, len(words) // 100))
+        if is_usual and (len(followers) < count / 2 or 2 * followers.count(mark) > len(followers)):
+            return mark.__eq__
+    return is_terminator
 
 
 class Boundaries:
@@ -31,9 +46,9 @@ class Boundaries:
         runs = [(is_gap, len(list(run))) for is_gap, run in groupby(sample, lambda row: row is None)]
         gaps = [size for is_gap, size in runs[1:-1] if is_gap]
         ids = len(list(groupby(row.sentence for row in rows if row.sentence)))
-        stops = sum(
-            bool(this and not after) for this, after in pairwise(is_terminator(row.word) for row in rows)
-        )
+        self._is_stop = _stop_test([row.word for row in rows])
+        are_stops = (self._is_stop(row.word) for row in rows)
+        stops = sum(bool(this and not after) for this, after in pairwise(are_stops))
         self._ignores_gaps = ids > (0 if ids_alone else len(gaps) + 1)  # too few to mark the sentences
         self._first_position = rows[0].position if rows else ""
         restarts = sum(map(self._restarts, rows[1:]))
@@ -59,7 +74,7 @@ class Boundaries:
         had_stopped = self._has_stopped
         self._gap_size, self._last_id = 0, row.sentence or self._last_id
         self._has_stopped = self._by_stops and (
-            bool(is_terminator(row.word)) or (had_stopped and is_closer(row.word))
+            bool(self._is_stop(row.word)) or (had_stopped and is_closer(row.word))
         )
         return is_new_id or self._restarts(row) or (had_stopped and not self._has_stopped)
 

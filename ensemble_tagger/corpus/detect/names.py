@@ -66,7 +66,8 @@ def name_columns(
     of_spans = [key for key, column in columns.items() if is_span_column(column.cells)]
     if not is_chosen and (tags is None or tags in of_spans or headings.get(tags) in _OF_TAGS):
         candidates = [key for key in columns if headings[key] in _OF_TAGS and key not in of_spans]
-        tags = min(candidates, key=lambda key: _OF_TAGS.index(headings[key]), default=tags)
+        ranks = {key: (_marks_few(columns[key].cells), _OF_TAGS.index(headings[key])) for key in candidates}
+        tags = min(candidates, key=ranks.__getitem__, default=tags)
 
     names: dict[Key, str] = {}
 
@@ -84,7 +85,7 @@ def name_columns(
         is_treebank = not set(CONLL_LAYERS).isdisjoint(names.values())
         give(tags, proper_layer(set(columns[tags].cells) - {"_"}, names.values()) if is_treebank else TAG)
     for key, column in columns.items():
-        if not column.heading and _holds_lemmas(column.cells, words):
+        if not column.heading and holds_lemmas(column.cells, words):
             give(key, "lemma")
         if column.heading.strip() not in POS_LAYERS:
             give(key, column.heading.strip())
@@ -99,6 +100,11 @@ def unnamed_layer(tags: Sequence[str]) -> str:
     return name_columns({0: Column("", TAG, tags)}, (), 0, is_chosen=False).tag_layer
 
 
+def _marks_few(cells: Sequence[str]) -> bool:
+    """As entities do, also where they have no B- and I-, or have been numbered."""
+    return is_mostly(cell in (OUTSIDE, "0") for cell in cells)
+
+
 def _mark(column: Column) -> str | None:
     if column.heading:
         key = heading_key(column.heading).removesuffix("s")
@@ -109,6 +115,6 @@ def _mark(column: Column) -> str | None:
     return "unknown" if column.cells and {"known", "unknown"}.issuperset(column.cells) else None
 
 
-def _holds_lemmas(cells: Sequence[str], words: Sequence[str]) -> bool:
+def holds_lemmas(cells: Sequence[str], words: Sequence[str]) -> bool:
     pairs = zip(cells, words, strict=False)
     return is_mostly((cell[:2].casefold() == word[:2].casefold() for cell, word in pairs), 0.6)

@@ -17,6 +17,9 @@ INVISIBLE = r"\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
 _UNSEEN = rf"[\xa0{INVISIBLE}]*+"
 _CAPITALS = re.compile(_UNSEEN + r"(?=[^A-Z]*[A-Z])[!-`{-~]{1,20}(?:\|\S+)?" + _UNSEEN)
 _CLOSER = regex.compile(r"[\p{Pe}\p{Pf}\"']+")
+# Apostrophes and hyphens are letters in many spellings, so they stay with their word.
+_MARK = r"[\p{Term}\p{Ps}\p{Pe}\"“”«»„¿¡…]"
+_PIECE = regex.compile(rf"\.{{2,}}|{_MARK}|\S(?:\S*(?!{_MARK})\S)?")
 
 
 def is_mostly(flags: Iterable[object], share: float = 0.5) -> bool:
@@ -49,6 +52,15 @@ def ends_sentence(words: Sequence[str]) -> bool:
     """Whether the words end in a full stop of any script, closing quotes and brackets aside."""
     last = next((word for word in reversed(words) if not _CLOSER.fullmatch(word)), "")
     return bool(is_terminator(last))
+
+
+def words_and_marks(text: str) -> list[str]:
+    """Cut at spaces, and take the punctuation off the ends of words.
+
+    >>> words_and_marks('"Ka\\' 3.5 km," (ok)')
+    ['"', "Ka'", '3.5', 'km', ',', '"', '(', 'ok', ')']
+    """
+    return _PIECE.findall(text)
 
 
 def is_closer(word: str) -> bool:

@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 from ensemble_tagger import limits
 from ensemble_tagger.corpus.detect import shapes
 from ensemble_tagger.corpus.detect.names import unnamed_layer
 from ensemble_tagger.corpus.detect.shapes import is_mostly
-from ensemble_tagger.corpus.flaws import GLUED, WRAPPED, excerpt
+from ensemble_tagger.corpus.flaws import GLUED, WRAPPED
 from ensemble_tagger.corpus.formats.cells import BREAKS_TOKEN, cannot_hold, checked
 from ensemble_tagger.corpus.sentence import Origin, Sentence, with_id
 from ensemble_tagger.corpus.source import Source
@@ -23,9 +24,10 @@ _OPENS_SENTENCE = re.compile(r"<(?i:sentence|s)[\s>]")
 _ELEMENT_ID = re.compile(r"""<(?i:sentence|s)\s[^>]*?\bid\s*=\s*['"]?([^'">\s]+)""")
 _TAG_PART = re.compile(r"[A-Za-z][A-Za-z0-9]*")
 _TOKEN = re.compile(r"[^\s\ufeff]\S*")
+# The parts of a compound, as in rice/n|field/n, are words.
+_SLASHED_TOKEN = re.compile(r"(?!(?<=\w)\|)(?:[^\s\ufeff/]++/[A-Za-z_]++(?=\|[^\s/=]++/)|[^\s\ufeff]\S*)")
 _MOST_TAG_PARTS = 5
 _LONGEST_TAG = 20
-_FEWEST_FOR_A_RULE = 4
 
 
 def _frame(line: str) -> tuple[int, int]:
@@ -36,6 +38,11 @@ def _frame(line: str) -> tuple[int, int]:
     start = opening.end() if opening else 0
     closing = _CLOSING.search(line, start)
     return start, closing.start() if closing else len(line)
+
+
+def texts_of(lines: list[str]) -> list[str]:
+    """The lines that are not comments, without their markup."""
+    return [line[slice(*_frame(line))] for line in lines if not line.startswith("# ")]
 
 
 def _has_id_cell(text: str, separator: str) -> bool:
@@ -84,11 +91,17 @@ def _compound_tags(types: set[str]) -> set[str]:
     return {tag for tag, count in support.items() if "_" in tag and is_tag(tag, count)}
 
 
-class _Dialect:
-    """How one file writes its tokens and lines, decided from its sample."""
+class Dialect:
+    """How one file writes its tokens and lines, decided from its sample.
 
-    def __init__(self, lines: list[str], separator: str) -> None:
-        self.separator = separator
+    `words` finds the words in text whose tokens are more than a word, the separator and a tag.
+    """
+
+    def __init__(
+        self, lines: list[str], separator: str, words: Callable[[str], list[str]] | None = None
+    ) -> None:
+        self.separator, self._words = separator, words
+        self.token = _SLASHED_TOKEN if separator == "/" and any("|" in line for line in lines) else _TOKEN
         texts = [line[slice(*_frame(line))] for line in lines]
         tagged = [text for text in texts if separator in text]
         self.ids_end_in_tab = is_mostly(
@@ -108,7 +121,7 @@ class _Dialect:
             start = line.index("\t", start)
         elif self.ids_are_bare and (first := _TOKEN.search(line, start, end)):
             start = first.end() if _is_id(first[0], self.separator) else start
-        return start, _TOKEN.findall(line, start, end)
+        return start, self.token.findall(line, start, end)
 
     def split(self, token: str) -> tuple[str, str | None]:
         word, _, tag = token.rpartition(self.separator)
@@ -133,6 +146,8 @@ class _Dialect:
         return before_text and has_ids and not any(self.split(token)[1] for token in line.split()[1:])
 
     def is_finished(self, tokens: list[str]) -> bool:
+        if self._words:
+            return shapes.ends_sentence(self._words(" ".join(tokens[-6:])))
         return shapes.ends_sentence([self.split(token)[0] for token in tokens[-3:]])
 
     def wraps(self, lines: list[str]) -> bool:
@@ -148,22 +163,18 @@ class _Dialect:
         is_column = len(inner) > 1 and all(len(row) <= 1 for row in rows)
         return len(last) > 1 or is_column or all(lines[index + 1][0].isspace() for index in unfinished)
 
-    def third_field(self) -> str | None:
-        """A token such as `dogs|dog|NOUN`, if those are the rule. An underscore may be part of a tag."""
-        types = dict.fromkeys(token for row in self.rows for token in row)
-        found = [token for token in types if self.separator in self.split(token)[0][1:-1]]
-        is_rule = self.separator != "_" and len(found) > max(0.8 * len(types), _FEWEST_FOR_A_RULE)
-        return found[0] if is_rule else None
-
 
 def recognise(source: Source, surely: bool) -> str | None:
+    return format_of(texts_of(source.head), surely)
+
+
+def format_of(texts: list[str], surely: bool) -> str | None:
     """If `surely`, nearly every token must bear something like a tag: prose holds slashes too."""
-    texts = [line[slice(*_frame(line))] for line in source.head if not line.startswith("# ")]
     least, found = 0.85 if surely else 0.4, {}
     for format, separator in SEPARATORS.items():
         if not any(separator in text for text in texts):
             continue
-        dialect = _Dialect([text[:2_000] for text in texts[:200]], separator)
+        dialect = Dialect([text[:2_000] for text in texts[:200]], separator)
         tokens = [token for row in dialect.rows for token in row]
         pairs = [(word, tag) for word, tag in map(dialect.split, tokens) if tag]
         words, tags = [word for word, _ in pairs], [tag for _, tag in pairs]
@@ -182,45 +193,48 @@ def recognise(source: Source, surely: bool) -> str | None:
     return max(found, key=found.__getitem__, default=None)
 
 
-def read(source: Source, format: str) -> Iterator[Sentence]:
-    dialect = _Dialect(source.sample, SEPARATORS[format])
-    if token := dialect.third_field():
-        number = next(number for number, row in enumerate(dialect.rows, 1) if token in row)
-        raise source.error(
-            number, f"tokens such as {excerpt(token)} have more than a word and a tag; save them as columns"
-        )
-    wraps = dialect.wraps(source.sample)
-    layer = unnamed_layer([tag for row in dialect.rows[:500] for _, tag in map(dialect.split, row) if tag])
-    lines: list[str] = []
-    spans: list[tuple[int, int, int]] = []  # the index of each line with tokens, and where they lie in it
-    tokens: list[str] = []
-    numbers: list[int] = []
-    in_element, before_text = False, True
+class Passage(NamedTuple):
+    """A sentence's lines. `spans` has the index of each line with tokens, and where they lie in it."""
 
-    def finish() -> Sentence:
-        pairs = list(map(dialect.split, tokens))
-        for (word, _), token, number in zip(pairs, tokens, numbers, strict=True):
+    lines: list[str]
+    spans: list[tuple[int, int, int]]
+    tokens: list[str]
+    numbers: list[int]
+
+    @property
+    def id(self) -> str:
+        if not self.spans:
+            return ""
+        index, start, _ = self.spans[0]
+        before = "".join(self.lines[:index]) + self.lines[index][:start]
+        if element := _ELEMENT_ID.search(before):
+            return element[1]
+        return "" if "<" in before else before.rpartition("\n")[2].strip("\ufeff \t\r")
+
+
+def read(source: Source, format: str) -> Iterator[Sentence]:
+    dialect = Dialect(source.sample, SEPARATORS[format])
+    layer = unnamed_layer([tag for row in dialect.rows[:500] for _, tag in map(dialect.split, row) if tag])
+    for passage in passages(source, dialect):
+        pairs = list(map(dialect.split, passage.tokens))
+        for (word, _), token, number in zip(pairs, passage.tokens, passage.numbers, strict=True):
             if dialect.separator in word and dialect.is_glued(word):
                 source.flaw(GLUED, number, token)
-        origin = Origin(source.name, format, numbers, partial(_rewrite, lines, spans, format, pairs))
-        before = "".join(lines[: spans[0][0]]) + lines[spans[0][0]][: spans[0][1]] if spans else ""
-        element = _ELEMENT_ID.search(before)
-        id = (
-            element[1]
-            if element
-            else ""
-            if "<" in before
-            else before.rpartition("\n")[2].strip("\ufeff \t\r")
-        )
+        origin = Origin(source.name, format, passage.numbers, partial(_rewrite, passage, dialect, pairs))
         words, tags = [word for word, _ in pairs], [tag for _, tag in pairs]
-        return Sentence(words, tags, tag_layer=layer, comments=with_id(id), origin=origin)
+        yield Sentence(words, tags, tag_layer=layer, comments=with_id(passage.id), origin=origin)
 
+
+def passages(source: Source, dialect: Dialect) -> Iterator[Passage]:
+    wraps = dialect.wraps(source.sample)
+    lines, spans, tokens, numbers = taken = Passage([], [], [], [])
+    in_element, before_text = False, True
     for number, line in enumerate(source.lines(), 1):
         start, end = _frame(line)
         opens = bool(start and _OPENS_SENTENCE.search(line, 0, start))
         if opens and tokens:  # the element before was never closed
-            yield finish()
-            lines, spans, tokens, numbers = [], [], [], []
+            yield taken
+            lines, spans, tokens, numbers = taken = Passage([], [], [], [])
         in_element = (in_element or opens) and not ("</" in line and _CLOSING.search(line))
         start, found = (0, []) if dialect.is_preamble(line, before_text) else dialect.tokens(line, start, end)
         if found:
@@ -234,10 +248,10 @@ def read(source: Source, format: str) -> Iterator[Sentence]:
         if len(lines) > limits.MAX_SENTENCE_LINES:
             raise source.endless_sentence(number - len(lines) + 1)
         if not in_element and not (wraps and found and not dialect.is_finished(tokens)):
-            yield finish()
-            lines, spans, tokens, numbers = [], [], [], []
+            yield taken
+            lines, spans, tokens, numbers = taken = Passage([], [], [], [])
     if lines:
-        yield finish()
+        yield taken
 
 
 def _join(sentence: Sentence, separator: str) -> list[str]:
@@ -250,19 +264,15 @@ def _join(sentence: Sentence, separator: str) -> list[str]:
 
 
 def _rewrite(
-    lines: list[str],
-    spans: list[tuple[int, int, int]],
-    format: str,
-    as_read: list[tuple[str, str | None]],
-    sentence: Sentence,
+    passage: Passage, dialect: Dialect, as_read: list[tuple[str, str | None]], sentence: Sentence
 ) -> str:
-    new = zip(_join(sentence, SEPARATORS[format]), sentence.words, sentence.tags, as_read, strict=True)
+    new = zip(_join(sentence, dialect.separator), sentence.words, sentence.tags, as_read, strict=True)
     tokens = (None if (word, tag) == old else token for token, word, tag, old in new)
-    lines = lines[:]
-    for index, start, end in spans:
+    lines = passage.lines[:]
+    for index, start, end in passage.spans:
         line = lines[index]
         lines[index] = (
-            line[:start] + _TOKEN.sub(lambda old: next(tokens) or old[0], line[start:end]) + line[end:]
+            line[:start] + dialect.token.sub(lambda old: next(tokens) or old[0], line[start:end]) + line[end:]
         )
     return "".join(lines)
 

@@ -1,7 +1,6 @@
 """JSON Lines: one object a sentence."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -19,12 +18,18 @@ _WORD_KEYS = ("words", "tokens", "word", "token", "form", "forms", "text")
 _MARK_KEYS = ("confidences", "unknown")
 _NOT_LAYERS = (*_WORD_KEYS, *_MARK_KEYS, "offsets", "spans", "comments", "markup", "id", "start", "end")
 _KEY_OF_LAYER = {TAG: "tags", "chunk": "chunks", "head": "heads", "deprel": "relations"}
-_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:')  # an array is recognised so as to be refused by name
 _SAMPLE_LINES = 500
 
 
-def recognise(source: Source) -> str | None:
-    return "jsonl" if _OBJECT.match("".join(source.head[:3])) else None
+def lists_words(record: Any) -> bool:
+    return isinstance(record, dict) and any(isinstance(record.get(key), list) for key in _WORD_KEYS)
+
+
+def words_and_columns(record: Any) -> tuple[list[str], dict[str, list[str]]]:
+    """A record's words, and those of its lists that have a value for each, or that should have."""
+    _, words, columns = _columns(record)
+    layers = _layers(columns, len(words), None)
+    return words, {key: [value or "" for value in layer] for key, layer in layers.items()}
 
 
 def holds(layer: str, format: str) -> bool:
@@ -71,6 +76,15 @@ def _as_layer(values: Any, length: int) -> list[str | None] | None:
     return None
 
 
+def _layers(columns: dict[str, Any], length: int, chosen: str | None) -> dict[str, list[str | None]]:
+    lists = {key: _as_layer(values, length) for key, values in columns.items() if values is not None}
+    for key, layer in lists.items():
+        if layer is None and key in (*_KEY_OF_LAYER.values(), "upos", "pos", "pos_tags", chosen):
+            kind = "int" if key == "heads" else "str"
+            raise ValueError(f"{key!r} must list one {kind} for each of the {length} words")
+    return {key: layer for key, layer in lists.items() if layer is not None}
+
+
 def _sample(source: Source) -> dict[str, list[str]]:
     cells: dict[str, list[str]] = defaultdict(list)
     for line in source.head[:_SAMPLE_LINES]:
@@ -95,12 +109,8 @@ def _sentence(
     word_key, words, columns = _columns(record)
     if source.column and source.column not in columns and not source.for_tagging:
         raise ValueError(f"there is no key {source.column!r}")
-    lists = {key: _as_layer(values, len(words)) for key, values in columns.items() if values is not None}
-    for key, layer in lists.items():
-        if layer is None and key in (*_KEY_OF_LAYER.values(), "upos", "pos", source.column):
-            kind = "int" if key == "heads" else "str"
-            raise ValueError(f"{key!r} must list one {kind} for each of the {len(words)} words")
-    named = name_keys(tuple(key for key, layer in lists.items() if layer is not None))
+    lists = _layers(columns, len(words), source.column)
+    named = name_keys(tuple(lists))
     layers = {name: layer for name, key in named.columns.items() if (layer := lists.get(key))}
     if has_surrogate(_dump(record)):
         raise ValueError("half of a surrogate pair is not a character")

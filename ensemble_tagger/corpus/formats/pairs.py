@@ -17,13 +17,29 @@ _ASSIGNMENT = r"^\w+ *= *(?=\[)"
 _PIECE = re.compile(
     rf"(?P<value>{_STRING}|None|null)|(?P<open>[(\[])|(?P<close>[)\]])|{_ASSIGNMENT}|(?P<stray>[^\s,])"
 )
+_ITEM = re.compile(rf"{_STRING}|None|null|[0-9]++")
+_LIST = re.compile(rf"\[(?:[\s,()\[\]]|{_ITEM.pattern})*+(?<=\])")
 _START = re.compile(
     rf"(?:{_ASSIGNMENT})?(?:\s*[(\[]){{2,3}}\s*{_STRING}\s*,\s*(?:{_STRING}|None|null)\s*[)\]]"
 )
 
 
 def recognise(source: Source) -> str | None:
-    return "nltk" if _START.match(" ".join(source.head[:8])) else None
+    return "nltk" if starts_pairs(" ".join(source.head[:8])) else None
+
+
+def starts_pairs(text: str) -> bool:
+    return bool(_START.match(text))
+
+
+def listed_values(text: str) -> list[str] | None:
+    """The strings and numbers of a list, as Python, NumPy or JSON prints it; None if it is no such list."""
+    if not _LIST.fullmatch(text):
+        return None
+    try:
+        return [item if item.isdecimal() else _value(item) or "" for item in _ITEM.findall(text)]
+    except (ValueError, SyntaxError):
+        return None
 
 
 def _value(piece: str) -> str | None:

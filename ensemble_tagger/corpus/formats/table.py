@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import groupby, islice, tee
+from itertools import islice, tee
 
 from ensemble_tagger import limits
 from ensemble_tagger.corpus.detect import shapes
@@ -24,7 +24,7 @@ from ensemble_tagger.corpus.formats.cells import (
     layers_for,
 )
 from ensemble_tagger.corpus.formats.table_row import changed_row
-from ensemble_tagger.corpus.formats.workbook import SHEET_START, as_csv
+from ensemble_tagger.corpus.formats.workbook import as_csv, sheet_lines, sheet_name
 from ensemble_tagger.corpus.layers import Values, spelled_as_in
 from ensemble_tagger.corpus.sentence import Origin, Sentence, with_id
 from ensemble_tagger.corpus.source import Source
@@ -57,11 +57,9 @@ def read(source: Source, format: str) -> Iterator[Sentence]:
         yield from _Table(source, source.name, "csv", layout).read(source.sample, source.lines())
         return
     found = False
-    for is_title, group in groupby(source.lines(), lambda line: line.startswith(SHEET_START)):
-        lines = list(group)
-        if is_title:
-            title, name = lines[-1], f"{source.name}[{lines[-1][1:].strip()}]"
-        elif layout := headed_layout(lines, declared=True) or bare_layout(lines, surely=True):
+    for title, lines in sheet_lines(source.lines()):
+        name = sheet_name(source.name, title)
+        if layout := headed_layout(lines, declared=True) or bare_layout(lines, surely=True):
             found = True
             yield from _Table(source, name, "xlsx", layout).read(lines, iter(lines), title)
         elif any(line.strip('",\r\n') for line in lines):
@@ -145,8 +143,8 @@ class _Table:
             word.count(" ") > (0 if is_headed_text or " " in tag else 2) for word, tag in cells
         ):
             message = (
-                "each row seems to hold a sentence; give each word a row of its own, "
-                "or save the sentences alone as text"
+                "each row seems to hold a sentence, but no column has a tag for each of its words. "
+                "To tag the sentences, save them alone as text"
             )
             raise self.error(layout.body_start + 1, message)
         return Boundaries(list(map(layout.token, rows)), ids_alone=bool(layout.header))

@@ -7,17 +7,17 @@ import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from typing import Any, BinaryIO, NamedTuple
 
 from ensemble_tagger import limits
+from ensemble_tagger.corpus.formats.shown import as_shown
 from ensemble_tagger.errors import DataError
 
 MAGIC = b"PK\x03\x04"
 SHEET_START = "\f"  # XML cannot hold a form feed, so no cell is mistaken for this
 
 _MOST_ROWS = 1_048_576
-_PADDED_NUMBER = re.compile(r"(0+)(?:\.(0{1,30}))?")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -30,6 +30,20 @@ def read_as_csv(chunks: Iterable[bytes], name: str) -> Iterator[list[str]]:
     rows = (chain([[SHEET_START + sheet.title]], sheet.rows) for sheet in sheets(packed, name))
     lines = (as_csv([row]) for row in chain.from_iterable(rows))
     yield from iter(lambda: list(islice(lines, 1_000)), [])
+
+
+def sheet_lines(lines: Iterable[str]) -> Iterator[tuple[str, list[str]]]:
+    """Each sheet in what `read_as_csv` gave: the line that starts it, and its own lines."""
+    title = ""
+    for is_title, group in groupby(lines, lambda line: line.startswith(SHEET_START)):
+        if is_title:
+            *_, title = group
+        else:
+            yield title, list(group)
+
+
+def sheet_name(file: str, title: str) -> str:
+    return f"{file}[{title[1:].strip()}]"
 
 
 def not_text(name: str) -> DataError:
@@ -58,7 +72,9 @@ def sheets(packed: BinaryIO, name: str) -> list[Sheet]:
         with _unreadable_if_it_fails(name):
             sheet.reset_dimensions()  # some programs state a wrong size
             for row in islice(sheet.iter_rows(), _MOST_ROWS):
-                yield [_as_shown(cell) for cell in row[: limits.MAX_TABLE_COLUMNS]]
+                yield [
+                    as_shown(cell.value, cell.number_format or "") for cell in row[: limits.MAX_TABLE_COLUMNS]
+                ]
 
     with _unreadable_if_it_fails(name):
         with zipfile.ZipFile(packed) as archive:
@@ -80,17 +96,6 @@ def _unreadable_if_it_fails(name: str) -> Iterator[None]:
         raise
     except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise
         raise not_text(name) from error
-
-
-def _as_shown(cell: Any) -> str:
-    """A cell's text as Excel shows it, so that 007 and 1.10 survive where a format pads them."""
-    if cell.value is None:
-        return ""
-    if isinstance(cell.value, bool):
-        return str(cell.value).upper()
-    if isinstance(cell.value, int | float) and (padded := _PADDED_NUMBER.fullmatch(cell.number_format)):
-        return f"{cell.value:0{len(padded[0])}.{len(padded[2] or '')}f}"
-    return str(cell.value).removesuffix(" 00:00:00") if cell.is_date else str(cell.value)
 
 
 def as_csv(rows: Iterable[Iterable[str]], delimiter: str = ",") -> str:

@@ -78,9 +78,9 @@ class Grammar:
                 )
 
     @classmethod
-    def read(cls, path: FilePath) -> Self:
+    def read(cls, path: FilePath, encoding: str | None = None) -> Self:
         lines, size = [], 0
-        for line in read_lines(path):
+        for line in read_lines(path, encoding):
             lines.append(line.rstrip("\r\n"))
             if (size := size + len(lines[-1]) + 1) > MAX_GRAMMAR_CHARACTERS + 1:
                 break
