@@ -225,7 +225,9 @@ def test_toolbox_words_go_by_their_columns(pairs, gap):
 def test_spans_that_are_not_tags_are_entities(saved):
     marked = json.dumps({"text": "We left New Delhi, alas.", "label": [[8, 17, "LOC"]]})
     rows = zip(
-        "We left New Delhi , alas .".split(" "), labels := "O O B-LOC I-LOC O O O".split(" "), strict=True
+        ["We", "left", "New", "Delhi", ",", "alas", "."],
+        labels := ["O", "O", "B-LOC", "I-LOC", "O", "O", "O"],
+        strict=True,
     )
     for text in (marked, "-DOCSTART- -X- O\n" + "".join(f"{word} -X- _ {label}\n" for word, label in rows)):
         assert et.read_corpus(saved(text)).layers == {"ner": [labels]}
@@ -266,7 +268,7 @@ def test_commas_and_brackets_do_not_make_another_layout(pairs, text, name):
 @pytest.mark.parametrize(
     "prose",
     [
-        "Hello there, NEW YORK\nGood night, OLD TOWN\n",
+        "Hello there, NEW YORK\nGood night all, DEAR OLD TOWN\n",
         "(As we said (twice) before.)",
         "((Aside)) He left.",
         "one<br>two<br>three<br>",

@@ -28,7 +28,8 @@ def _stop_test(words: list[str]) -> Callable[[str], object]:
     marks = Counter(after for this, after in pairwise(words) if after != this and _is_end_mark(after))
     for mark, count in marks.most_common(1):
         followers = [after for this, after in pairwise(words) if is_terminator(this)]
-        is_usual = count >= (2 if words[-1] == mark else max(_FEWEST_END_MARKS, len(words) // 100))
+        fewest = 3 if words[-1] == mark else max(_FEWEST_END_MARKS, len(words) // 100)
+        is_usual = fewest <= count <= len(words) / 3
         if is_usual and (len(followers) < count / 2 or 2 * followers.count(mark) > len(followers)):
             return mark.__eq__
     return is_terminator
@@ -58,6 +59,7 @@ class Boundaries:
         )
         self._least_gap = 2 if is_double_spaced else 1
         wide_gaps = sum(size >= self._least_gap for size in gaps)
+        least_stops = least_stops if self._is_stop is is_terminator else 1
         marks = max(wide_gaps, ids - 1, restarts)
         self._by_stops = stops >= least_stops + _STOPS_FOR_EACH_MARK * marks and not (ids_alone and ids)
         # Whether each paragraph is a sentence, unless markup cuts it.

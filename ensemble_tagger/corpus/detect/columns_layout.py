@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from ensemble_tagger.corpus.detect import shapes
@@ -21,7 +22,7 @@ _SAMPLE_LINES = 5_000
 _MOST_COLUMNS = 20
 _SPACED_CELL = re.compile(r"[^ \t]+")
 _is_element = re.compile(r"<[A-Za-z/!?][^\t]*>\s*+").fullmatch
-is_gap = re.compile(rf"(?:[\s\x1a{shapes.INVISIBLE}]|{shapes.ELEMENT})*+").fullmatch
+_is_gap = re.compile(rf"(?:[\s\x1a{shapes.INVISIBLE}]|{shapes.ELEMENT})*+").fullmatch
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,10 @@ class Layout:
     tags_seen: frozenset[str] = frozenset()
     header: str | None = None
     named: Named[int] = field(default_factory=lambda: Named({}, TAG, {}))
+    sentence_end: str | None = None  # such as </kalimat>, where a file has its own word for a sentence
+
+    def is_gap(self, line: str) -> bool:
+        return bool(_is_gap(line)) or line.strip() == self.sentence_end
 
     def split(self, line: str) -> list[str]:
         if self.tabs:
@@ -64,7 +69,7 @@ class Layout:
     def is_markup(self, line: str, starts_sentence: bool) -> bool:
         """Tell comments from the word `#` and from hashtags, which have the columns of any other token."""
         if _is_element(line):
-            return not is_gap(line)
+            return not self.is_gap(line)
         if not line.startswith("#"):
             return line.startswith(DOCUMENT_START) or (starts_sentence and line == self.header)
         cells = self.cells(line)
@@ -101,7 +106,7 @@ def take_sample(source: Source) -> Sample:
 
 def _token_lines(lines: Sequence[str]) -> list[str]:
     plain = [
-        line for line in lines if not (is_gap(line) or _is_element(line) or line.startswith(DOCUMENT_START))
+        line for line in lines if not (_is_gap(line) or _is_element(line) or line.startswith(DOCUMENT_START))
     ]
     return [line for line in plain if not line.startswith("#")] or [line for line in plain if "\t" in line]
 
@@ -141,12 +146,23 @@ def find_layout(source: Source, sample: Sample) -> Layout:
         named = name(is_chosen=True)
     tag = named.columns[named.tag_layer]
     seen = frozenset(columns[tag]) if tag < len(columns) else frozenset()
-    return Layout(sample.tabs, sample.width, word, tag, others, seen, header, named)
+    return Layout(sample.tabs, sample.width, word, tag, others, seen, header, named, _sentence_end(source))
+
+
+def _sentence_end(source: Source) -> str | None:
+    """The end of the commonest element that is nearly always followed at once by another of its kind."""
+    lines = [line.strip() for line in source.head]
+    ends = [(end, after) for end, after in pairwise(lines) if end.startswith("</") and _is_element(end)]
+    for end, _ in Counter(end for end, _ in ends).most_common():
+        followers = [after for each, after in ends if each == end]
+        if is_mostly((re.match(rf"</|<{re.escape(end[2:-1])}[\s>]", after) for after in followers), 0.9):
+            return end if any(not after.startswith("</") for after in followers) else None
+    return None
 
 
 def find_boundaries(source: Source, layout: Layout) -> Boundaries:
     lines = [line for line in source.sample[:_SAMPLE_LINES] if not layout.is_markup(line, True)]
-    rows = [None if is_gap(line) else layout.row(layout.cells(line)) for line in lines]
+    rows = [None if layout.is_gap(line) else layout.row(layout.cells(line)) for line in lines]
     # One sentence that a blank line closes may well hold a full stop or two.
     return Boundaries(rows, least_stops=1 if rows and rows[-1] else 3)
 

@@ -13,7 +13,7 @@ _FOREIGN = {
     r"<D-Spin\b": ("WebLicht's TCF", "Convert it to CoNLL-U"),
     r"<GateDocument\b": ("a GATE document", _A_TABLE),
     r"\AT\d+\t\S+ \d+ \d+[\t;]": ("brat's annotations", "Convert them to columns with brat's anntoconll"),
-    r"<lift\b|(?m:^\\lx .*\n(?:\\.*\n)*?\\ps )": (
+    r"(?m:^\s*<lift\b|^\\lx .*\n(?:\\.*\n)*?\\ps )": (
         "a dictionary",
         "A corpus is tagged sentences: export texts",
     ),

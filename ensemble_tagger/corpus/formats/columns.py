@@ -15,7 +15,6 @@ from ensemble_tagger.corpus.detect.columns_layout import (
     Layout,
     find_boundaries,
     find_layout,
-    is_gap,
     take_sample,
 )
 from ensemble_tagger.corpus.detect.shapes import is_mostly
@@ -141,7 +140,7 @@ def _tidy_paragraphs(layout: Layout, lines: Lines) -> Flags:
         odd |= lines.holding("\t" if layout.width > 1 else " ")
     if layout.width == 1:
         unsure = (_MAY_BE_UNSEEN[lines.initials] & ~odd & ~lines.are_blank).nonzero()[0]
-        odd[unsure] = [bool(is_gap(lines.text(line))) for line in unsure.tolist()]
+        odd[unsure] = [layout.is_gap(lines.text(line)) for line in unsure.tolist()]
     full = (~odd & ~lines.are_blank).nonzero()[0]
     odd[full] = Grid(lines, full, layout.width).are_padded()
     tidy: Flags = ~np.logical_or.reduceat(odd & ~lines.are_blank, lines.paragraphs[:-1])
@@ -192,7 +191,7 @@ def _read_line_by_line(
     rows: list[int] = []
     cells: list[str] = []
     for number, line in enumerate(lines, first):
-        if is_gap(line):
+        if layout.is_gap(line):
             if boundaries.ends_at_gap() and rows:
                 yield _Taken(first, [*taken, line], rows, cells, is_closed=line.endswith("\n"))
                 first, taken, rows, cells = number + 1, [], [], []

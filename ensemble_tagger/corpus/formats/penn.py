@@ -14,7 +14,7 @@ from ensemble_tagger.corpus.spans import OUTSIDE
 
 _LEAF = r"\(\s*+(?P<tag>[^\s()]++)\s++(?P<word>[^()]++|[()](?=\)))\)"
 _PIECE = re.compile(rf"{_LEAF}|(?P<open>\([^\s()]*+)|(?P<close>\))|(?P<bare>[^\s()]++)")
-_TREE_START = re.compile(r"\s*+\((?:[^\s()]*+\s*+\(|[^\s()]*+\s*+$|S\s)")
+_TREE_START = re.compile(r"\s*+\((?:[^\s()/]*+\s*+\(|[^\s()]*+\s*+$|S\s)")
 _REMARK = re.compile(r"\s*+(?:\*x\*|#|%|;;|//|<[^<>]*+>\s*+$)")
 _NOT_WORDS = ("-NONE-", "CODE", "ID")
 _is_trace = re.compile(r"\*[A-Za-z?]+\*(?:-\d+)?|\*-\d+").fullmatch

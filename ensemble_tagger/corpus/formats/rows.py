@@ -191,7 +191,10 @@ def _find_layout(lines: list[str], delimiter: str, is_table: bool, surely: bool)
         if row in full and not layout.is_heading(row, tags):
             break
         if row in full:
-            layout.header, layout.titles = row, index + 1
+            layout.header = row
+        elif layout.has_tags(" ".join(row)) or shapes.ends_sentence(["".join(row).strip()[-1]]):
+            break  # no title, but a sentence
+        layout.titles = index + 1
     if not layout.is_spread:
         ids = (
             at

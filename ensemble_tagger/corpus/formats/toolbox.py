@@ -79,15 +79,14 @@ def _aligned(text: str, line: str, morphemes: list[str]) -> Groups | None:
     words, items = text.split(), line.split()
     spoken = [index for index, word in enumerate(words) if not is_punctuation(word)]
     groups = _by_hyphens(morphemes if len(morphemes) == len(items) else items)
-    if len(groups) == len(words):
-        return groups
+    found = [each for width in _WIDTHS if (each := _by_columns(text, line, width))]
+    if found and ("  " in text.strip() or len(groups) not in (len(words), len(spoken))):
+        return max(found, key=lambda groups: sum(map(bool, groups)))
     if len(groups) == len(spoken):
         of_word = dict(zip(spoken, groups, strict=True))
         return [of_word.get(index, []) for index in range(len(words))]
-    found = [groups for width in _WIDTHS if (groups := _by_columns(text, line, width))]
-    if not found and len(items) == len(words):
-        return [[index] for index in range(len(words))]
-    return max(found, key=lambda groups: sum(map(bool, groups)), default=None)
+    singles = [[index] for index in range(len(items))]
+    return next((each for each in (groups, singles) if len(each) == len(words)), None)
 
 
 def _tokens(source: Source, number: int, lines: dict[str, str]) -> list[Token]:
