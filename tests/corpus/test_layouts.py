@@ -224,11 +224,8 @@ def test_toolbox_words_go_by_their_columns(pairs, gap):
 
 def test_spans_that_are_not_tags_are_entities(saved):
     marked = json.dumps({"text": "We left New Delhi, alas.", "label": [[8, 17, "LOC"]]})
-    rows = zip(
-        ["We", "left", "New", "Delhi", ",", "alas", "."],
-        labels := ["O", "O", "B-LOC", "I-LOC", "O", "O", "O"],
-        strict=True,
-    )
+    labels = ["O", "O", "B-LOC", "I-LOC", "O", "O", "O"]
+    rows = zip(["We", "left", "New", "Delhi", ",", "alas", "."], labels, strict=True)
     for text in (marked, "-DOCSTART- -X- O\n" + "".join(f"{word} -X- _ {label}\n" for word, label in rows)):
         assert et.read_corpus(saved(text)).layers == {"ner": [labels]}
 

@@ -182,7 +182,9 @@ def format_of(texts: list[str], surely: bool) -> str | None:
         share = len(pairs) / max(len(tokens) - has_header * 2, len(pairs), 1)
         if not is_mostly((dialect.split(row[0])[1] for row in dialect.rows if row), 0.2):
             continue  # a column of bare words, beside tags that hold the separator
-        if surely and (len(pairs) < 2 or not shapes.is_tag_column(tags, words)):
+        ends = (row[-1] for row in dialect.rows if len(row) > 2)
+        has_tagged_stops = is_mostly(separator in end and dialect.is_finished([end]) for end in ends)
+        if surely and (len(pairs) < 2 or not (has_tagged_stops or shapes.is_tag_column(tags, words))):
             continue
         # In ghar\N_NN both separators are in every token; the one listed first would cut the tag in two.
         share -= 0.3 * is_mostly(
