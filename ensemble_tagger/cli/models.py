@@ -35,14 +35,22 @@ def names_language(name: str) -> bool:
     return path.name == SETTINGS_FILE or (path / SETTINGS_FILE).is_file()
 
 
-def find_model(name: str, gold_tags: Sequence[str | None] = ()) -> Path | Tagger:
-    """The model's file, or a language's rules, which answer in the tagset of any `gold_tags`."""
+def find_model(name: str, gold_tags: Sequence[str | None] = (), lemmas: bool = False) -> Path | Tagger:
+    """The model's file, or a language's rules, which answer in the tagset of any `gold_tags`.
+
+    With `lemmas`, a language gives its stems too.
+    """
     if names_language(name):
         from ensemble_tagger.backends.rules.tagger import RuleTagger
 
         language = load_language(name)
         tagset = language.tagsets.closest(gold_tags) if gold_tags else None
-        return RuleTagger(language=language, tagset=tagset).fit([], [])
+        rules = RuleTagger(language=language, tagset=tagset)
+        if lemmas and language.analyses_words:
+            return make_tagger("pipeline", steps=["tag", "lemma"], tagger=rules, language=language).fit(
+                [], []
+            )
+        return rules.fit([], [])
     path = model_file(name)
     if path.is_dir():
         raise ModelError(f"the folder {name} holds neither a run's {MODEL} nor a {SETTINGS_FILE}")

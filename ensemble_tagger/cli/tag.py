@@ -27,6 +27,7 @@ from ensemble_tagger.errors import ConfigError
 app = typer.Typer()
 
 _WORDS_NOT_PATH = re.compile(r"[^ */\\]+ [^*/\\]+")
+_NAME_THEIR_LAYERS = ("conllu", "conllx", "vrt", "jsonl", "csv", "xlsx")
 
 
 def _collect_garbage_rarely(context: typer.Context) -> None:
@@ -34,6 +35,13 @@ def _collect_garbage_rarely(context: typer.Context) -> None:
     context.call_on_close(partial(gc.set_threshold, *gc.get_threshold()))
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)  # spares the last collection
+
+
+def _asks_for_lemmas(to: str | None, file: str | Path) -> bool:
+    """Whether the output is in a format that names its layers. Others stay words and tags."""
+    from ensemble_tagger.corpus.formats.catalogue import format_for_path, format_name
+
+    return (format_name(to) if to else format_for_path(file)) in _NAME_THEIR_LAYERS
 
 
 @app.command()
@@ -103,7 +111,7 @@ def tag(
     from ensemble_tagger.files import FileOrStream
     from ensemble_tagger.pipeline.ready import as_file
 
-    found = find_model(model)
+    found = find_model(model, lemmas=not in_place and _asks_for_lemmas(to, output or files[0]))
     tagger = FileTagger(
         as_file(found) if out_dir or scheduler else found,
         format=format,

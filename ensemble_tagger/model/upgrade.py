@@ -63,7 +63,9 @@ def _as_steps(type: str, state: Any, inventories: list[Any]) -> Any:
         }
         for stage in state["stages"].values():
             stage["relation_weights"]["columns"] = len(stage["relations"]) - 1
-        stages = {source: stage | templates for source, stage in state["stages"].items()}
+        stages = {
+            source: stage | templates | {"crosses_freely": True} for source, stage in state["stages"].items()
+        }
     first = {
         "spec": {"writes": "tag", "reads": [], "kind": "tags"},
         "stages": {"gold": {"tagger": state["pos"]}},

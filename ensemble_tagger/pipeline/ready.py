@@ -90,7 +90,7 @@ def as_file(model: Path | Tagger) -> Path:
     if isinstance(model, Path):
         return model
     language = model.inventory.language
-    path = _folder(f"rules-{__version__}", language.key[:16]) / f"{language.code}.etm"
+    path = _folder(f"rules-{__version__}", language.key[:16]) / f"{language.code}-{len(model.writes)}.etm"
     if not path.is_file():
         model.save(path)
     return path

@@ -1,5 +1,6 @@
 """The decoders against brute force, on small random cases."""
 
+import itertools
 from itertools import pairwise, product
 
 import numpy as np
@@ -7,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ensemble_tagger.engine.decode import chain, markov
+from ensemble_tagger.engine.decode.projective import nearly_projective_tree, projective_tree
 from ensemble_tagger.engine.features.shortlist import Shortlist
 from ensemble_tagger.engine.lanes import IMPOSSIBLE, blank_scores, padded, padded_width
 
@@ -110,3 +112,27 @@ def test_trigram_models(seed, tags, lengths, option):
 def test_the_highest_value_is_found_as_numpy_finds_it(seed, tags):
     rows = padded(np.random.default_rng(seed).integers(0, 9, (20, tags)))
     assert (chain.highest(rows) == rows.argmax(axis=1)).all()
+
+
+@given(st.integers(1, 5), st.integers(0, 2**32 - 1))
+def test_the_projective_tree_is_the_best_of_all_without_crossings(size, seed):
+    scores = np.random.default_rng(seed).normal(size=(size + 1, size + 1)).astype(np.float32)
+
+    def ancestors(heads, word):
+        for _ in heads:
+            yield (word := word and heads[word - 1])
+
+    def is_tree(heads):
+        return heads.count(0) == 1 and all(0 in ancestors(heads, word) for word in range(1, size + 1))
+
+    def is_projective(heads):
+        arcs = enumerate(heads, 1)
+        between = (
+            (head, other) for word, head in arcs for other in range(min(word, head) + 1, max(word, head))
+        )
+        return is_tree(heads) and all(head in ancestors(heads, other) for head, other in between)
+
+    trees = filter(is_projective, itertools.product(range(size + 1), repeat=size))
+    best = max(trees, key=lambda heads: scores[range(1, size + 1), heads].sum())
+    assert tuple(projective_tree(scores)) == best
+    assert is_tree(tuple(nearly_projective_tree(scores)))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ensemble_tagger.engine.decode.projective import nearly_projective_tree
 from ensemble_tagger.engine.decode.spanning import best_tree
 from ensemble_tagger.engine.jit import Flags, Floats, Ints, Keys, inlined, kernel
 from ensemble_tagger.engine.keys import combine
@@ -102,7 +103,7 @@ def _log_softmax(places: Ints, sizes: Ints, weights: Floats, scale: float, itsel
 
 
 @kernel
-def best_heads(nodes: Nodes, weights: Floats) -> Ints:
+def best_heads(nodes: Nodes, weights: Floats, crosses_freely: bool) -> Ints:
     """Each node's head in the best tree of its sentence, counted from the root. A root's own is 0."""
     heads = np.zeros(nodes.offsets[-1], np.int32)
     for sentence in range(len(nodes.offsets) - 1):
@@ -112,7 +113,7 @@ def best_heads(nodes: Nodes, weights: Floats) -> Ints:
         for word in range(root + 1, stop):
             _features(nodes, root, stop, word, weights, places, sizes)
             _log_softmax(places, sizes, weights, 1.0, word - root, scores[word - root])
-        for word, head in enumerate(best_tree(scores)):
+        for word, head in enumerate(best_tree(scores) if crosses_freely else nearly_projective_tree(scores)):
             heads[root + 1 + word] = head
     return heads
 

@@ -31,6 +31,7 @@ _MOST_RELATION_WEIGHTS = 8_000_000
 _RATE = 0.05
 _FIRST_SQUARE = 0.1
 _DROPOUT_MASKS = (4093, 128)  # how many are drawn for an epoch, and their length; steps and features cycle
+_MANY_CROSSINGS = 0.05  # of a treebank's arcs; with fewer, trees come out better if crossing is avoided
 _UNSPECIFIED = "dep"
 
 
@@ -65,6 +66,7 @@ class ParserStep(Step):
         features = self._features(batch)
         heads = _with_roots([list(map(int, row)) for row in batch.by_sentence(batch.layers["head"].values())])
         relations = [name or _UNSPECIFIED for name in batch.layers["deprel"].values()]
+        self.crosses_freely_ = _crossing_share(features.roots + heads) > _MANY_CROSSINGS
         self.head_weights_ = self._learn_heads(features, heads)
         self.relations_, self.relation_features_, self.relation_weights_ = self._learn_relations(
             features, heads, relations
@@ -127,7 +129,7 @@ class ParserStep(Step):
         if not len(batch):
             return np.zeros(0, np.int32), np.zeros(0, np.int32)
         features = self._features(batch)
-        heads = arcs.best_heads(features.nodes(), self.head_weights_)
+        heads = arcs.best_heads(features.nodes(), self.head_weights_, self.crosses_freely_)
         rows = self.relation_features_.rows(features.relation_keys(heads))
         scores = sum_weights(
             *_as_features(rows), self.relation_weights_, blank_scores(len(self.relations_) - 1)
@@ -137,6 +139,7 @@ class ParserStep(Step):
 
     def get_state(self) -> State:
         return {
+            "crosses_freely": self.crosses_freely_,
             "head_templates": self.head_templates_,
             "head_weights": self.head_weights_,
             "relations": self.relations_,  # the root's comes first
@@ -146,6 +149,7 @@ class ParserStep(Step):
         }
 
     def set_state(self, state: State) -> None:
+        self.crosses_freely_ = bool(state["crosses_freely"])
         self.relations_, self.head_weights_ = (
             list(state["relations"]),
             read_floats(state, "head_weights", (None,)),
@@ -161,6 +165,16 @@ class ParserStep(Step):
         self.relation_features_ = KeyTable(read_array(state, "relation_features", np.uint64, (None,)))
         shape = len(self.relation_features_), len(self.relations_) - 1
         self.relation_weights_ = read_padded(state, "relation_weights", shape)
+
+
+def _crossing_share(heads: Ints) -> float:
+    """The share of nodes whose arc passes over a word that hangs from outside it."""
+    nodes = np.arange(len(heads))
+    ends = zip(np.minimum(nodes, heads).tolist(), np.maximum(nodes, heads).tolist(), strict=True)
+    above = heads.tolist()
+    return sum(any(not low <= head <= high for head in above[low + 1 : high]) for low, high in ends) / len(
+        heads
+    )
 
 
 def _with_roots(trees: Sequence[Sequence[int]]) -> Ints:
