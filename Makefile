@@ -5,7 +5,7 @@ else
 PYTHON ?= python3
 BIN := .venv/bin
 endif
-BENCHMARKS := speed scale files reading raw_text typed_text slips plugins methods review server entities syntax outside
+BENCHMARKS := layers speed scale files reading raw_text typed_text slips plugins methods review server entities syntax outside
 
 .PHONY: demo test lint check-packages check-versions bench bench-quick
 

@@ -284,3 +284,16 @@ def test_raw_text_is_cut_as_the_treebank_was(corpora, name):
     paths = dataset_paths(name)
     f1 = raw_text_f1(et.make_tagger("hmm").fit(et.read_corpus(paths["train"])), paths["test"])
     assert all(f1[measure] >= least for measure, least in TARGETS[name].items()), f1
+
+
+def test_a_language_gives_its_stems_as_lemmas_but_replaces_none(tmp_path):
+    def lemmas(*arguments, text=None):
+        result = CliRunner().invoke(app, ["tag", "te", *arguments], text)
+        return [line.split("\t")[2] for line in result.stdout.splitlines() if line[:1].isdigit()]
+
+    assert lemmas("--to", "conllu", text="పిల్లలు అన్నారు")[1] == "అను"
+    given = tmp_path / "given.conllu"
+    rest = "\t_" * 7
+    given.write_text(f"1\tఅన్నారు\tmine{rest}\n2\tఅన్నారు\t_{rest}\n\n", encoding="utf-8")
+    assert lemmas(str(given)) == ["mine", "అను"]
+    assert CliRunner().invoke(app, ["tag", "te"], "అన్నారు").stdout.split() == ["అన్నారు", "VERB"]

@@ -13,7 +13,7 @@ _CROSSING_COST = 0.5
 def projective_tree(scores: Floats) -> Ints:
     """Each word's head, from dependent × head scores in which node 0 is the root. One word gets head 0."""
     size = len(scores)
-    best, cuts = np.zeros((4, size, size), np.float32), np.zeros((4, size, size), np.int32)
+    best, cuts = np.zeros((4, size, size), np.float32), np.zeros((4, size, size), np.int64)
     for width in range(1, size - 1):
         for first in range(1, size - width):
             last = first + width
@@ -37,11 +37,11 @@ def projective_tree(scores: Floats) -> Ints:
                     best[_OPEN_FROM_FIRST, first, last] = top + scores[last, first]
 
     heads = np.zeros(size, np.int32)
-    root = 1 + np.argmax(scores[1:, 0] + best[_FROM_LAST, 1, 1:] + best[_FROM_FIRST, 1:, size - 1])
+    root = 1 + int(np.argmax(scores[1:, 0] + best[_FROM_LAST, 1, 1:] + best[_FROM_FIRST, 1:, size - 1]))
     due = [(_FROM_LAST, 1, root), (_FROM_FIRST, root, size - 1)]
     while due:
         shape, first, last = due.pop()
-        cut = np.int64(cuts[shape, first, last])
+        cut = int(cuts[shape, first, last])
         if first == last:
             continue
         if shape == _FROM_LAST:
