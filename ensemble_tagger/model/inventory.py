@@ -133,7 +133,7 @@ class Inventory:
     def has_seen(self, batch: Batch) -> Flags:
         """Marks the sentences that training had or, if those are not on record, whose words it all had."""
         if self.sentences is None:
-            return np.diff(np.append(0, self.unknown(batch).cumsum())[batch.offsets]) == 0
+            return np.equal(np.diff(np.append(0, self.unknown(batch).cumsum())[batch.offsets]), 0)
         return np.not_equal(self.sentences.rows(_sentence_keys(batch, self.language)), 0)
 
     def has_text_of(self, other: "Inventory") -> bool:

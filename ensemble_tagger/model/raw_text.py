@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, pairwise, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ensemble_tagger.corpus.reading import collector_paused
 from ensemble_tagger.engine.batch import Batch
@@ -74,7 +75,8 @@ def _tokens(part: TaggedStretch, tag_layer: str) -> list[list[TaggedToken]]:
 def _by_token(layers: Mapping[str, Layer]) -> list[dict[str, str | None]]:
     """Each token's values by layer. Tokens that agree in all share one dict."""
     (name, first), *others = layers.items()
-    values, ids = [{name: value} for value in first.names], first.ids
+    values = [{name: value} for value in first.names]
+    ids: NDArray[Any] = first.ids
     for name, layer in others:
         size = len(layer.names)
         pairs, ids = np.unique(

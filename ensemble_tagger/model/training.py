@@ -177,7 +177,7 @@ def as_corpus(words: Any, tags: Any = None) -> Corpus:
 
 def needed_layers(text: Any, names: Iterable[str]) -> dict[str, Tags]:
     """The layers that a model reads, of a corpus that must have them."""
-    layers = {}
+    layers: dict[str, Tags] = {}
     for name in names:
         if not isinstance(text, Corpus):
             raise DataError(

@@ -41,7 +41,8 @@ def make_step(spec: StepSpec) -> Step:
     """A step from the name of its layer, or from a mapping of its options."""
     if isinstance(spec, Step):
         return clone(spec)
-    options = {"writes": spec} if isinstance(spec, str) else dict(spec) if isinstance(spec, Mapping) else {}
+    spec = {"writes": spec} if isinstance(spec, str) else spec
+    options: dict[str, Any] = dict(spec) if isinstance(spec, Mapping) else {}
     if not (isinstance(options.get("writes"), str) and options["writes"]):
         raise OptionError("a step is a layer's name, or a mapping that says which layer it `writes`")
     options["writes"] = _ALIASES.get(options["writes"], options["writes"])

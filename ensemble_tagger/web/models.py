@@ -39,8 +39,7 @@ class Model:
         """Those that it chooses among in a layer, where it has a list of them."""
         for step in getattr(self.tagger, "steps_", ()):
             if layer in step.layers:
-                known = getattr(step, "bundles_", None) or getattr(step, "relations_", None)
-                return list(known or getattr(getattr(step, "tagger_", None), "classes_", ()))
+                return list(step.choices())
         return self.tagger.classes_ if layer == self.tagger.layer else []
 
     def guess(self, sentences: Sequence[Sentence], layers: Layers) -> Sequence[list[float]]:

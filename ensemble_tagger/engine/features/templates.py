@@ -79,4 +79,5 @@ def label_keys(batch: Batch, attribute: str) -> Keys:
     if wanted:
         item = re.compile(rf"(?:^|\|){re.escape(wanted)}=([^|]*)")
         texts = [value[1] if (value := item.search(text)) else "" for text in texts]
-    return spell(texts, NO_LANGUAGE).keys[layer.ids, FORM]
+    keys: Keys = spell(texts, NO_LANGUAGE).keys[layer.ids, FORM]
+    return keys

@@ -135,6 +135,9 @@ class BundleStep(Step):
     def confidences(self, batch: Batch) -> Floats:
         return self._chosen(batch)[1]
 
+    def choices(self) -> list[str]:
+        return list(self.bundles_)
+
     def get_state(self) -> State:
         weights = {"clues": self.clues_, "features": self.features_, "vectors": self.vectors_}
         return {

@@ -128,8 +128,8 @@ class Edits:
 
         of_token = _token_attributes(batch, capitals)
         identity = batch.ids.astype(np.uint64)
-        for keys in (*of_token.values(), *apart):
-            identity = mixed(identity, keys.astype(np.uint64))
+        for keys in (*of_token.values(), *(values.astype(np.uint64) for values in apart)):
+            identity = mixed(identity, keys)
         _, tokens, cases = np.unique(identity, return_index=True, return_inverse=True)
         owners, places = _runs(np.diff(first_of_word)[batch.ids[tokens]])
         types = batch.ids[tokens][owners]

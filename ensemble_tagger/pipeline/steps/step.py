@@ -62,6 +62,10 @@ class Step(Configurable):
         """An unfitted step that errs much as this one does, and is quick enough to train on every fold."""
         return clone(self)
 
+    def choices(self) -> Sequence[str]:
+        """The values that it chooses among, if it has a list of them."""
+        return ()
+
     def input_layers(self) -> list[str]:
         return list(self.reads or ())
 
@@ -83,15 +87,18 @@ class Step(Configurable):
 
     def fitted(self, data: TrainingSet) -> Self:
         step = clone(self)
-        step.inventory_: Inventory = data.inventory
+        step._take(data.inventory)
         step.learn(data)
         return step
 
     def restored(self, inventory: Inventory, state: State) -> Self:
         step = clone(self)
-        step.inventory_ = inventory
+        step._take(inventory)
         step.set_state(state)
         return step
+
+    def _take(self, inventory: Inventory) -> None:
+        self.inventory_ = inventory
 
     def spec(self, defaults: bool = False) -> dict[str, Any]:
         """As in a config, whose seed and cores are the pipeline's."""

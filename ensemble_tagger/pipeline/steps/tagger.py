@@ -111,6 +111,9 @@ class TaggerStep(Step):
     def saved_spec(self) -> dict[str, Any]:
         return self.spec() | {"tagger": self.tagger_.type_name(), "borrow": []}  # its members borrow
 
+    def choices(self) -> list[str]:
+        return list(self.tagger_.classes_)
+
     def get_state(self) -> State:
         return {"tagger": self.tagger_}
 

@@ -137,6 +137,9 @@ class ParserStep(Step):
         heads = np.delete(heads, features.offsets[:-1])
         return heads, np.where(heads, scores.argmax(axis=1) + 1, 0).astype(np.int32)
 
+    def choices(self) -> list[str]:
+        return list(self.relations_)
+
     def get_state(self) -> State:
         return {
             "crosses_freely": self.crosses_freely_,
