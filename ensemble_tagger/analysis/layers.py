@@ -204,14 +204,17 @@ def _with_own_scores(
 ) -> Scores:
     """A kind's own scores, leading those that compare words."""
     # A sentence that lacks the layer counts for nothing, unless blanks are how this corpus says "no span".
-    skips_blanks = bool(kind.item) and not (
+    skips_blanks = kind.is_whole and not (
         isinstance(kind, Spans) and all(OUTSIDE not in row for row in right[0])
     )
+    # Beside a tree, blank features are a treebank's answer, and the CoNLL 2018 scorer counts them.
+    trees = gold.layer("head") if not kind.item else None
     pairs, wanted = [], []
     for index, (ours, theirs) in enumerate(
         zip(zip(*right, strict=True), zip(*found, strict=True), strict=True)
     ):
-        pairs.append((ours, ours if skips_blanks and not any(ours[0]) else theirs))
+        is_skipped = skips_blanks and not any(ours[0]) and not (trees and any(trees[index]))
+        pairs.append(([[]] * len(ours),) * 2 if is_skipped else (ours, theirs))
         try:
             wanted.append(kind.items(ours))
         except DataError as error:

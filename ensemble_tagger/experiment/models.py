@@ -33,6 +33,11 @@ def make_models(document: YamlFile, config: RunConfig, shared: Mapping[str, Any]
         raise document.error(("task",), unknown_name("task", config.task, TASKS))
     if config.pipeline is not None and config.task != "tag":
         raise document.error(("pipeline",), "give either 'pipeline' or 'task', not both")
+    if isinstance(config.pipeline, dict):
+        message = "'pipeline' is 'all', or a list of steps. For its other options, write "
+        raise document.error(
+            ("pipeline",), message + "'tagger: {type: pipeline, steps: ..., scored_by: ...}'"
+        )
     steps = _anchored(config.pipeline, document.path.parent)
     if isinstance(config.tagger, list):
         message = "'tagger' is one model. List more under 'compare', or as the 'members' of 'type: stacking'"

@@ -10,7 +10,7 @@ from ensemble_tagger.engine.state import State
 from ensemble_tagger.errors import unknown_name
 from ensemble_tagger.model.options import OptionError, within
 from ensemble_tagger.model.registry import Member
-from ensemble_tagger.pipeline.planning import every_layer, make_step, plan
+from ensemble_tagger.pipeline.planning import every_layer, listed_steps, make_step, plan
 from ensemble_tagger.pipeline.steps.step import Step
 from ensemble_tagger.pipeline.stepwise import Stepwise
 
@@ -31,25 +31,29 @@ class Pipeline(Stepwise):
     reads: Sequence[str] = field(default=(), kw_only=True)
     scored_by: str | None = field(default=None, kw_only=True)
 
+    @property
+    def _lists_steps(self) -> bool:
+        return not (self.steps is None or (isinstance(self.steps, str) and self.steps.lower() == "all"))
+
     def _asked(self) -> list[Step]:
         """The steps that are listed. "all" depends on the corpus."""
         listed = self.steps.split(",") if isinstance(self.steps, str) else self.steps
         if not isinstance(listed, list | tuple) or not listed:
             raise OptionError("steps must be 'all', or a list of at least one step", ("steps",))
         steps = []
-        for number, spec in enumerate(listed):
+        for number, spec in enumerate(listed_steps(listed)):
             with within("steps", number):
-                steps.append(make_step(spec.strip() if isinstance(spec, str) else spec))
+                steps.append(make_step(spec))
                 steps[-1].check_options()
         return steps
 
     def check_options(self) -> None:
         super().check_options()
-        if self.steps not in (None, "all"):
+        if self._lists_steps:
             self._asked()
 
     def steps_for(self, corpus: Corpus) -> list[Step]:
-        if self.steps in (None, "all"):
+        if not self._lists_steps:
             asked = list(
                 map(make_step, every_layer(corpus, self._has_stems) if self.steps else [corpus.tag_layer])
             )

@@ -2,11 +2,11 @@
 
 import pkgutil
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from itertools import chain, groupby
 from typing import Any
 
 from ensemble_tagger.corpus.corpus import Corpus
-from ensemble_tagger.corpus.layers import POS_LAYERS, TAG, TAG_WITH_FEATURES, spelled_as_in
+from ensemble_tagger.corpus.layers import POS_LAYERS, STANDARD_LAYERS, TAG, TAG_WITH_FEATURES, spelled_as_in
 from ensemble_tagger.errors import DataError, unknown_name
 from ensemble_tagger.model.options import OptionError, checked_option, clone, within
 from ensemble_tagger.model.registry import Spec
@@ -26,7 +26,7 @@ STEPS = {
     "edits": "ensemble_tagger.pipeline.steps.edits:EditStep",
     "parser": "ensemble_tagger.pipeline.syntax.dependencies:ParserStep",
 }
-_AFTER_THE_TAGS = ("xpos", "feats", "lemma", "chunk", "ner", "head")
+_AFTER_THE_TAGS = ("upos", "xpos", "feats", "lemma", "chunk", "ner", "head")
 _ALIASES = {
     "deprel": "head",
     "tree": "head",
@@ -57,6 +57,14 @@ def make_step(spec: StepSpec) -> Step:
     return step
 
 
+def listed_steps(specs: Sequence[StepSpec]) -> list[StepSpec]:
+    """Names as people type them: in any case, and with both of a tree's columns, which are one step."""
+    listed = [spec.strip() if isinstance(spec, str) else spec for spec in specs]
+    known = {*STANDARD_LAYERS, *_ALIASES}
+    listed = [each.lower() if isinstance(each, str) and each.lower() in known else each for each in listed]
+    return [each for each in listed if each != "deprel" or "head" not in listed]
+
+
 def every_layer(corpus: Corpus, has_stems: bool) -> list[str]:
     """The standard layers that a corpus has, in the order in which each helps the next."""
     tags = _parts_of_speech(corpus)
@@ -65,8 +73,8 @@ def every_layer(corpus: Corpus, has_stems: bool) -> list[str]:
         for name in _AFTER_THE_TAGS
         if name != tags and (corpus.layer(name) or (name == "lemma" and has_stems))
     ]
-    if tags == TAG and corpus.layer("xpos") is corpus.layer(TAG):
-        later.remove("xpos")  # which is only the proper name of those tags
+    if tags == TAG:  # which also answer to their proper name
+        later = [name for name in later if corpus.layer(name) is not corpus.layer(TAG)]
     return [tags, *later] if tags else later if len(corpus) and later else [corpus.tag_layer, *later]
 
 
@@ -86,7 +94,7 @@ def plan(
     If the language `has_stems`, they serve for lemmas that the corpus lacks.
     """
     steps: list[Step] = []
-    for step in map(clone, asked):
+    for step in map(clone, _in_helpful_order(asked)):
         if step.writes == "lemma" and step.learns_from_corpus and has_stems and not corpus.layer("lemma"):
             step = make_step({"writes": "lemma", "stems": True, "hidden": step.hidden})
         step.writes = _parts_of_speech(corpus) or TAG if step.writes == TAG else step.writes
@@ -100,7 +108,7 @@ def plan(
         ):  # a language's rules need no corpus
             _require(corpus, step)
         if step.reads is None and (step.learns_from_corpus or step.fills_gaps_only):
-            if _lacks_tags(step, steps, asked) and (name := _parts_of_speech(corpus)):
+            if _lacks_tags(step, steps, asked, columns) and (name := _parts_of_speech(corpus)):
                 steps.append(TaggerStep(name, list(columns), "tags", hidden=True, tagger=tagger))
             step.reads = [*_usual_inputs(step, steps), *columns]
         step.reads = list(dict.fromkeys(_as_written(name, steps, corpus) for name in step.reads or ()))
@@ -109,6 +117,17 @@ def plan(
         steps.append(step)
     check_order(steps)
     return steps
+
+
+def _in_helpful_order(asked: Sequence[Step]) -> list[Step]:
+    """Among neighbours that do not say what they read, those that help others come first."""
+
+    def rank(step: Step) -> int:
+        name = step.writes.lower()
+        return 0 if name in POS_LAYERS else {"feats": 1, "lemma": 2}.get(name, 3)
+
+    runs = groupby(asked, lambda step: step.reads is None and step.learns_from_corpus)
+    return [step for is_free, run in runs for step in (sorted(run, key=rank) if is_free else run)]
 
 
 def check_order(steps: Sequence[Step]) -> None:
@@ -129,12 +148,15 @@ def _require(corpus: Corpus, step: Step) -> None:
         filled = [name for name in corpus.layers if corpus.layer(name)]
         if hint := step.rules.source_hint:
             raise DataError(f"this needs a corpus with the layer {step.writes}, given whole: {hint}")
-        raise DataError(f"the corpus has no tagged words in an {unknown_name('layer', step.writes, filled)}")
+        if step.writes in corpus.layers:
+            raise DataError(f"there are no tagged words to train on: the layer {step.writes} is empty")
+        raise DataError(unknown_name("layer", step.writes, filled))
     step.check(corpus)
 
 
-def _lacks_tags(step: Step, earlier: Sequence[Step], asked: Sequence[Step]) -> bool:
-    return step.rules.needs_tags and not any(each.writes in POS_LAYERS for each in [*earlier, *asked])
+def _lacks_tags(step: Step, earlier: Sequence[Step], asked: Sequence[Step], columns: Sequence[str]) -> bool:
+    names = [*(each.writes for each in [*earlier, *asked]), *columns]
+    return step.rules.needs_tags and not any(name.lower() in POS_LAYERS for name in names)
 
 
 def _usual_inputs(step: Step, earlier: Sequence[Step]) -> list[str]:

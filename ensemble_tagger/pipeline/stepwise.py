@@ -162,12 +162,12 @@ class Stepwise(Wrapper):
             found = dict((self.stages_[number][GOLD] if came.any() else step).apply(view))
             if came.any() and not came.all():
                 found = {name: layer.replaced(came, found[name]) for name, layer in step.apply(view).items()}
-            for name in batch.kept.keys() & found:
-                kept = batch.kept[name].has_value()
-                is_whole = step.rules.is_whole and not (number == self._main and step.plain_tagger)
-                found[name] = found[name].replaced(
-                    batch.in_sentences_with(kept) if is_whole else kept, batch.kept[name]
-                )
+            if names := batch.kept.keys() & found:
+                # A tree's layers go together: relations for other heads than the kept ones would be wrong.
+                kept = np.logical_or.reduce([batch.kept[name].has_value() for name in names])
+                if step.rules.is_whole and not (number == self._main and step.plain_tagger):
+                    kept = batch.in_sentences_with(kept)
+                found |= {name: found[name].replaced(kept, batch.kept[name]) for name in names}
             return found
 
         return batch.derived((self, "output", number), run)

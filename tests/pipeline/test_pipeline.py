@@ -272,6 +272,64 @@ def test_mistakes_are_named(rich, make, message):
         make().fit(rich)
 
 
+@pytest.fixture(scope="module")
+def trees():
+    return et.read_corpus(Path(__file__).parents[2] / "configs" / "sample" / "trees.conllu")
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "lemma,upos,feats,head,deprel",
+        "HEAD, Lemma, Features, UPOS",
+        "ALL",
+        [{"writes": "Head"}, {"writes": "LEMMA"}, "feats", "upos"],
+    ],
+)
+def test_layers_may_be_listed_in_any_order_and_case(trees, tmp_path, steps):
+    et.Pipeline(steps, tagger="fast").fit(trees).save(tmp_path / "listed.etm")
+    assert [(step.writes, step.reads) for step in et.load(tmp_path / "listed.etm").steps] == [
+        ("upos", []),
+        ("feats", ["upos"]),
+        ("lemma", ["upos", "feats"]),
+        ("head", ["upos", "feats", "lemma"]),
+    ]
+
+
+def test_all_layers_include_upos_when_xpos_leads(rich):
+    model = et.Pipeline("all", tagger="fast").fit(rich.choosing("xpos"))
+    assert list(model.writes)[:2] == ["xpos", "upos"]
+    assert changed_columns(model).items() >= {4: "NOUN", 5: "no"}.items()
+
+
+def test_lemmas_may_read_the_tags_that_come_with_the_text(rich):
+    model = et.Pipeline("lemma", reads=["upos"]).fit(rich)
+    assert tagged(model, GOLD.replace("\tdog\t", "\t_\t")) == GOLD
+    with pytest.raises(et.DataError, match="reads the column 'upos'"):
+        tagged(model, "Dogs bark.")
+
+
+def test_an_underscore_is_its_own_lemma(rich):
+    assert "\n2\t_\t_\t" in tagged(et.Pipeline("lemma", tagger="fast").fit(rich), "Dogs _ bark.")
+
+
+def test_what_a_corpus_has_not_annotated_is_not_scored(trees):
+    model = et.Pipeline("all", tagger="fast").fit(trees)
+    partly = model.analyse(trees.words)
+    partly.layers["deprel"] = [[None] * len(words) for words in trees.words]
+    partly.layers["feats"][0] = partly.layers["deprel"][0]
+    assert et.evaluate(model, partly).layers["feats"]["accuracy"] < 1  # as a treebank's scorer has it
+    partly.layers["head"][0] = partly.layers["deprel"][0]
+    scores = et.evaluate(model, partly).by_layer()
+    assert (scores["feats"]["accuracy"], scores["head"]) == (1, {"uas": 1, "las": None})
+
+
+def test_kept_heads_get_no_relations_that_were_meant_for_other_heads(trees):
+    text = GOLD.replace("2\tnsubj", "0\t_").replace("0\troot", "1\t_")
+    found = tagged(et.Pipeline("head", tagger="fast").fit(trees), text, keep_tags=True)
+    assert found == text
+
+
 def test_a_step_learns_from_inputs_as_wrong_as_it_will_meet(rich):
     seen = []
 

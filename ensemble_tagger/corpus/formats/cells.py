@@ -54,7 +54,7 @@ def cells_from_values(
 ) -> list[str]:
     cells: list[Any] = list(values)
     distinct = dict.fromkeys(cells)
-    if refuse_blank_mark and NO_VALUE in distinct:
+    if refuse_blank_mark and NO_VALUE in distinct and sentence.tag_layer != "lemma":  # _ is its own lemma
         raise cannot_hold(sentence, NO_VALUE, "that means no tag")
     checked(sentence, [value for value in distinct if value is not None], breaks)
     return list(map({None: NO_VALUE}.get, cells, cells)) if None in distinct else cells

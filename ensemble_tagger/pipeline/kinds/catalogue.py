@@ -35,7 +35,7 @@ def find_kind(name: str) -> Kind:
 
 def kind_of(layer: str, values: Iterable[str | None] = ()) -> str:
     """The name of a layer's kind: by the layer's name, or else by its distinct values."""
-    named = (name for name in _KINDS.names() if layer in find_kind(name).layers)
+    named = (name for name in _KINDS.names() if layer.lower() in map(str.lower, find_kind(name).layers))
     return next(named, "spans" if scheme_of(values) else "tags")
 
 

@@ -26,7 +26,8 @@ class Trees(Kind):
     def counts(self, right: Sequence[Values], found: Sequence[Values]) -> Counts:
         wanted, given = self.items(right), self.items(found)
         attached = {arc for _, arc in wanted} & {arc for _, arc in given}
-        return {"uas": (len(attached), len(wanted)), "las": (len(wanted & given), len(wanted))}
+        named = {item for item in wanted if item[0]}
+        return {"uas": (len(attached), len(wanted)), "las": (len(named & given), len(named))}
 
     def items(self, layers: Sequence[Values]) -> Items:
         arcs = enumerate(zip(*layers, strict=True))
