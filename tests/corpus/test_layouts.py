@@ -151,6 +151,8 @@ KINDS = {
     "xml attributes": each_word('<word id="1" form="{}" postag="{}"/>', "<sentence>{}</sentence>\n"),
     "xml children": each_word("<token><word>{}</word><POS>{}</POS></token>", "<sentence>{}</sentence>", "\n"),
     "xml a word a line": "<text>\n" + each_word('<w pos="{1}">{0}</w>', "<s>\n{}\n</s>\n", "\n") + "</text>",
+    "folia": each_word('<w><t>{}</t><pos class="{}"/></w>', "<s><t>A b c</t>{}<note>x y</note></s>"),
+    "elements in a sheet": each_word("{},{}\n", "<kalimat id=1>,\n{}</kalimat>,\n", ""),
     "penn trees": "*x* Copyright *x*\n"
     + each_word("({1} {0})", "( (S (NP (-NONE- *T*-1))\n {}) (ID a,1))\n"),
     "nltk trees": each_word("(X {}/{})", "(S {})\n"),
@@ -220,6 +222,11 @@ def test_toolbox_words_go_by_their_columns(pairs, gap):
     text = f"\\ref 1\n\\tx ŋaŋa    Tom sunset\n\\mb nana    {gap}    sun set\n\\ps v       {gap}    n   v\n"
     with pytest.warns(et.DataWarning, match="1 untagged token .*'Tom'"):
         assert pairs(text) == ["ŋaŋa/v Tom/None sunset/n"]
+
+
+def test_a_word_in_a_cell_of_its_own_may_hold_spaces(pairs):
+    text = "Hà Nội|PROPN, đẹp|ADJ ,.| PUNCT\nTôi|PRON,đi|VERB,,|PUNCT\n"
+    assert pairs(text, "a.csv") == ["Hà Nội/PROPN đẹp/ADJ ./PUNCT", "Tôi/PRON đi/VERB ,/PUNCT"]
 
 
 def test_spans_that_are_not_tags_are_entities(saved):

@@ -1,6 +1,7 @@
 """Finding a table's delimiter and its header row."""
 
 import csv
+import re
 from dataclasses import dataclass, field
 
 from ensemble_tagger.corpus.detect.boundaries import Row
@@ -9,6 +10,7 @@ from ensemble_tagger.corpus.detect.shapes import is_tag_column
 
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 30
+_is_element = re.compile(r"</\w+>|<\w+ \w+=[^<>]*>|<s>").fullmatch
 
 
 @dataclass
@@ -25,10 +27,15 @@ class Layout:
         return row[index].strip(" \t") if index < len(row) else ""
 
     def token(self, row: list[str]) -> Row | None:
-        """None for an empty row, or the header repeated."""
-        if row == self.header or not "".join(row).strip():
+        """None for an empty row, one of markup, or the header repeated."""
+        if row == self.header or _is_gap(row):
             return None
         return Row(*(self.cell(row, role) for role in Row._fields))
+
+
+def _is_gap(row: list[str]) -> bool:
+    text = "".join(row).strip()
+    return not text or (text == row[0] and bool(_is_element(text)))
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -72,7 +79,7 @@ def _is_full_row(line: str, delimiter: str, width: int) -> bool:
 def bare_layout(lines: list[str], surely: bool) -> Layout | None:
     """Rows of word and tag, perhaps with one more column, and no header."""
     for delimiter in ",;\t":
-        rows = [row for line in lines[:500] if any(row := _split(line, delimiter))]
+        rows = [row for line in lines[:500] if not _is_gap(row := _split(line, delimiter))]
         if rows and len(roles_by_heading(rows[0])) > 1:
             return None  # there is a header, but it names no column of words
         for width in (2, 3):

@@ -26,7 +26,8 @@ def recognise(source: Source) -> str | None:
         return None
     with suppress(ValueError, RecursionError):
         first = json.loads(source.head[0])
-        return "jsonl" if jsonl.lists_words(first) and not _has_token_spans(first) else "json"
+        is_plain = source.for_tagging or not _has_token_spans(first)
+        return "jsonl" if jsonl.lists_words(first) and is_plain else "json"
     return "json"
 
 
@@ -57,7 +58,7 @@ def _values(source: Source) -> Iterator[tuple[int, Any]]:
 
 def _unwrapped(value: Any) -> list[Any]:
     """The sentences in {"data": [...]}, or in {"tokens": [[...], ...], "tags": [[...], ...]}."""
-    if not isinstance(value, dict) or _text(value) is not None:
+    if not isinstance(value, dict) or "label" in value or _text(value) is not None:
         return [value]
     lists = {key: each for key, each in value.items() if isinstance(each, list) and each}
     if jsonl.lists_words(lists):
@@ -126,11 +127,8 @@ def read(source: Source, format: str) -> Iterator[Sentence]:
         except (ValueError, RecursionError) as error:
             raise source.error(number, str(error)) from error
     texts = [record for record, is_text in found if is_text]
-    if not any(marked_spans.is_labelled(record) for record in texts):
-        if len(texts) == len(found) > 0 and not source.for_tagging:
-            raise source.error(1, _EXPECTED)
-        for record in texts:
-            record.columns.clear()
+    if texts and not any(map(marked_spans.is_labelled, texts)):
+        raise source.error(1, f"{_EXPECTED}. To tag texts, save them alone as plain text")
     are_tags = source.column != "ner" and marked_spans.are_tags(texts)
     records: list[Record] = []
     for record, is_text in found:

@@ -12,7 +12,7 @@ from ensemble_tagger.corpus.sentence import Sentence
 from ensemble_tagger.corpus.source import Source
 from ensemble_tagger.corpus.spans import OUTSIDE
 
-_STUDIO_ROW = re.compile(r"(\S+)\s+-X-\s+_\s+(\S.*?)\s*+").fullmatch
+_STUDIO_ROW = re.compile(r"(\S+)\s+-X-\s+_\s+(\S(?:.*\S)?)\s*+").fullmatch
 
 
 class Stretch(NamedTuple):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain, islice, permutations, zip_longest
+from itertools import chain, islice, pairwise, permutations, zip_longest
 
 from ensemble_tagger import limits
 from ensemble_tagger.corpus.detect import shapes
@@ -39,6 +39,10 @@ def _items(cell: str) -> list[str]:
     return cell.split() if listed is None else listed
 
 
+def _as_one(cell: str) -> str:
+    return "\0".join(cell.split())  # no file holds a NUL
+
+
 def _cut_pairs(cell: str) -> list[Token]:
     values = _items(cell)
     return [{WORD: word, TAG: tag} for word, tag in zip_longest(values[::2], values[1::2], fillvalue="")]
@@ -61,14 +65,9 @@ class _Layout:
     def record(self, number: int, row: Row) -> Record:
         id, text = with_id(_cell(row, self.id)), _cell(row, self.main)
         if self.is_spread:
-            text = " ".join(
-                self.delimiter + cell
-                if not before and not cell[0].isalnum() and cell[1:2].isalpha()
-                else cell
-                for before, cell in zip(["-", *row[self.main :]], row[self.main :], strict=False)
-                if cell  # the empty one may be a comma that was typed without quotes
-            )
-        elif self.cut and self.main + 1 >= len(self.header) > 0 and any(row[self.main + 1 :]):
+            tokens = self._cell_tokens(row[self.main :])
+            return Record.of([number] * len(tokens), tokens, id)
+        if self.cut and self.main + 1 >= len(self.header) > 0 and any(row[self.main + 1 :]):
             text = self.delimiter.join(row[self.main :])
         if self.cut:
             tokens = self.cut(text)
@@ -76,6 +75,15 @@ class _Layout:
         words = _items(text)
         columns = {_cell(self.header, at) or str(at + 1): _items(_cell(row, at)) for at in self.beside}
         return Record([number] * len(words), words, columns, id)
+
+    def _cell_tokens(self, cells: Row) -> list[Token]:
+        """A word may hold spaces here, and an empty cell may be a comma that was typed without quotes."""
+        texts = (
+            self.delimiter + cell if not before and re.match(r"[/_\\|]\w", cell) else _as_one(cell)
+            for before, cell in pairwise(["-", *cells])
+        )
+        tokens = self.cut(" ".join(texts)) if self.cut else []
+        return [{key: text.replace("\0", " ").strip() for key, text in token.items()} for token in tokens]
 
     def has_tags(self, text: str) -> bool:
         tokens = self.cut(text) if self.cut else []
@@ -86,7 +94,7 @@ class _Layout:
         if any(len(cell.split()) > _LONGEST_HEADING or cell[:1] == "[" for cell in row):
             return False
         if self.cut:
-            text = " ".join(row[self.main : None if self.is_spread else self.main + 1])
+            text = " ".join(map(_as_one, row[self.main :])) if self.is_spread else _cell(row, self.main)
             is_named = " " not in text and _names_tags(heading_key(text))  # pos_tags has a separator
             return bool(is_named) or not (self.has_tags(text) or shapes.ends_sentence([text.rstrip()[-1:]]))
         cell = _cell(row, self.beside[0]) if self.beside else ""
@@ -98,11 +106,13 @@ class _Layout:
 def _tagged_cells(rows: list[Row], surely: bool) -> _Layout | None:
     """A token a cell, perhaps after an id."""
     start = int(is_mostly(re.fullmatch(r"[^\W_]*[-_.]?\d+", row[0].strip()) for row in rows))
-    cells = [[cell.strip() for cell in row[start:] if cell.strip()] for row in rows]
-    if not is_mostly(len(row) > 1 and " " not in "".join(row) for row in cells):
+    cells = [[cell for cell in row[start:] if cell.strip()] for row in rows]
+    are_single = is_mostly((len(cell.split()) == 1 for row in cells for cell in row), 0.6)
+    if not (are_single and is_mostly(len(row) > 1 for row in cells)):
         return None
-    if cut := find_cutter([" ".join(row) for row in cells[len(cells) > 2 :]], surely):
-        tokens = [token for row in cells[len(cells) > 2 :] for token in cut(" ".join(row))]
+    texts = [" ".join(map(_as_one, row)) for row in cells[len(cells) > 2 :]]
+    if cut := find_cutter(texts, surely):
+        tokens = [token for text in texts for token in cut(text)]
         is_tagged = is_mostly((token.get(TAG) or token.get("2") for token in tokens), 0.8)
         if is_tagged and not is_mostly(shapes.is_capitals(token[WORD]) for token in tokens):
             return _Layout(start, cut, is_spread=True, id=0 if start else None)
@@ -209,12 +219,12 @@ def _text_layout(source: Source, is_named: bool) -> _Layout | None:
     is_table = is_named or suffix_of(source.name) == ".csv"
     for delimiter in "\t,;":
         lines = [line for line in source.head[:_SAMPLE_ROWS] if delimiter in line]
-        if lines and (layout := _find_layout(source.sample, delimiter, is_table=False, surely=not is_table)):
-            is_prose = (
-                delimiter != "\t" and not is_table and f"{delimiter} " in lines[0] and '"' not in lines[0]
-            )
-            if is_named or not (is_prose or _is_inline_text(lines, layout)):
-                return layout
+        is_prose = delimiter != "\t" and not is_table and is_mostly(f"{delimiter} " in line for line in lines)
+        if not lines or (is_prose and not is_mostly(f'{delimiter}"' in line for line in lines)):
+            continue
+        layout = _find_layout(source.sample, delimiter, is_table=False, surely=not is_table)
+        if layout and (is_named or not _is_inline_text(lines, layout)):
+            return layout
     layout = _find_layout(source.sample, ",", is_table, surely=False) if is_table else None
     has_quotes = any(line.startswith('"') and line.rstrip(",").endswith('"') for line in source.head)
     is_alone = layout and layout.cut and not (layout.main or layout.is_spread or any(layout.header[1:]))

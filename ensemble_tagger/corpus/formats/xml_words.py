@@ -19,6 +19,7 @@ _SENTENCES = ("s", "se", "sent", "sentence")
 _DOCUMENTS = ("tei", "text", "doc", "document")
 _BLOCKS = (*_SENTENCES, *_DOCUMENTS, "p", "head", "title", "u", "ab", "div", "item", "cell", "lg", "note")
 _NAMES = {"persname": "PER", "placename": "LOC", "orgname": "ORG", "name": "NAME"}
+_RUNNING = (*_SENTENCES, *_NAMES, "hi", "q", "seg", "foreign")  # loose text in these is words, untagged
 _FORMS = ("form", "word", "orth", "t", "text", "norm")
 _TAGS = ("pos", "upos", "xpos", "tag", "postag", "part-of-speech", "ctag", "c5", "msd", "ana", "gr", "type")
 _LEMMAS = ("hw", "base", "lem", "lex")
@@ -58,6 +59,8 @@ def _tokens(element: Element) -> Iterator[Token]:
         yield from (token for part in inner for token in _tokens(part))
         yield from () if inner else ({WORD: word} for word in _text(element).split())
         return
+    if element.tag == "t" and "word" not in element.attrib:
+        return  # TIGER's word, but FoLiA's text of a whole sentence
     fields = dict(element.attrib)
     is_described = any(child.tag in _FORMS for child in element)
     for child in element.iterfind(".//*"):
@@ -84,7 +87,9 @@ def _records(source: Source) -> Iterator[Record]:
     label = OUTSIDE
     for kind, element, line, text in events(source, _TOKENS):
         name = element.tag
-        if kind == "whole" or (kind == "text" and (depth or (tokens and is_punctuation(text)))):
+        if kind == "whole" or (
+            kind == "text" and ((depth and name in _RUNNING) or (tokens and is_punctuation(text)))
+        ):
             for token in _tokens(element) if kind == "whole" else ({WORD: w} for w in words_and_marks(text)):
                 tokens.append(token | ({"ner": label} if names else {}))
                 numbers.append(line)

@@ -102,18 +102,19 @@ def _delimiter(source: Source) -> str:
     """In plain text a comma may be part of a name, as in "Austin, Texas"."""
     if source.is_workbook:
         return ","
-    if any("\t" in line.strip() for line in source.head):
+    is_csv = suffix_of(source.name) == ".csv"
+    if is_mostly(("\t" in line.strip() for line in source.head), 0.5 * is_csv):
         return "\t"
     counts = {mark: sum(bool(re.search(rf"{mark}(?! )", line)) for line in source.head) for mark in ",;"}
     mark = max(counts, key=counts.__getitem__)
-    return mark if suffix_of(source.name) == ".csv" or 2 * counts[mark] > len(source.head) else "\t"
+    return mark if is_csv or 2 * counts[mark] > len(source.head) else "\t"
 
 
 def _entries(source: Source, lines: list[str]) -> Iterator[tuple[str, str]]:
     """Each name and its type. A header says which columns they are in, and what is above it is a title."""
     delimiter = _delimiter(source)
     cells = (cell.strip() for line in lines for cell in line.split("\t") if '"' in cell)
-    is_quoted = delimiter != "\t" or is_mostly(cell[0] == cell[-1] == '"' for cell in cells)
+    is_quoted = delimiter != "\t" or all(cell[0] == cell[-1] == '"' != cell for cell in cells)
     lines = ["\n" if line.startswith(("# ", "sep=")) else line for line in lines]
     reader = csv.reader(
         lines, delimiter=delimiter, quotechar='"' if is_quoted else None, strict=True, skipinitialspace=True
