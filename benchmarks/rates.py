@@ -17,6 +17,7 @@ import ensemble_tagger as et
 from benchmarks.common import print_table, verdict
 from benchmarks.files import COMMAND, DATASET, run, sentences, unseen_corpus, write_text
 from ensemble_tagger.corpus.datasets import dataset_paths
+from ensemble_tagger.corpus.sentence import Sentence
 
 Commands = dict[str, tuple[list[object], float | None]]  # each with its target
 
@@ -29,7 +30,7 @@ def write_inputs(folder: Path, tokens: int, is_varied: bool) -> list[list[str]]:
         with (folder / f"input.{format}").open("wb") as file, et.SentenceWriter(file, format) as writer:
             for respelled, source in zip(words, cycle(unseen_corpus().sentences())):
                 layers = source.layers if format == "conllu" else {"upos": source.tags}
-                writer.write([et.Sentence(respelled, layers=layers, tag_layer="upos")])
+                writer.write([Sentence(respelled, layers=layers, tag_layer="upos")])
     return list(map(list, words))
 
 
