@@ -89,6 +89,9 @@ class _CutText(Parts):
         words = WrittenWords(block.words.forms, block.multiwords, block.glued.nonzero()[0].tolist())
         return Passage(words, self, origin=Origin(self._file, self._format, [int(block.lines[0])]))
 
+    def spellings(self, words: list[str]) -> list[str]:
+        return self._block.types
+
     def comments(self) -> Sequence[Sequence[str]]:
         paragraphs = self._block.paragraphs.tolist()
         comments: list[Sequence[str]] = [(NEW_PARAGRAPH,) if starts else () for starts in paragraphs]

@@ -25,6 +25,10 @@ class Parts:
     def __init__(self, bounds: list[int]) -> None:
         self.bounds = bounds
 
+    def spellings(self, words: list[str]) -> list[str]:
+        """Each of the passage's words at least once, for checks that would say the same of a repeated one."""
+        return words
+
     def comments(self) -> Sequence[Sequence[str]]:
         return [()] * (len(self.bounds) - 1)
 

@@ -53,10 +53,10 @@ def cells_from_values(
     sentence: Sentence, values: Values, breaks: re.Pattern[str] = BREAKS_CELL, refuse_blank_mark: bool = False
 ) -> list[str]:
     cells: list[Any] = list(values)
-    distinct = dict.fromkeys(cells)
+    distinct = set(cells)
     if refuse_blank_mark and NO_VALUE in distinct and sentence.tag_layer != "lemma":  # _ is its own lemma
         raise cannot_hold(sentence, NO_VALUE, "that means no tag")
-    checked(sentence, [value for value in distinct if value is not None], breaks)
+    checked(sentence, sorted(distinct - {None}), breaks)
     return list(map({None: NO_VALUE}.get, cells, cells)) if None in distinct else cells
 
 

@@ -257,19 +257,19 @@ def _rewrite(layout: Layout, lines: list[str], rows: Sequence[int], sentence: Se
 
 def write(sentence: Sentence, id: object, format: str) -> str:
     """A sentence or a passage."""
-    columns = [checked(sentence, sentence.words), cells_from_tags(sentence)]
+    parts, ends = parts_of(sentence), ["\n"] * len(sentence.words)
+    spellings = checked(sentence, parts.spellings(sentence.words))
+    columns = [sentence.words[:] if parts.markup() else sentence.words, cells_from_tags(sentence)]
     for name in SPAN_LAYERS:
         if name in sentence.layers and name != sentence.tag_layer and holds(name, format):
             columns.append(cells_from_values(sentence, sentence.layers[name]))
     columns += sentence.mark_columns().values()
-    parts, ends = parts_of(sentence), ["\n"] * len(sentence.words)
-    if DOCUMENT_START in (text := "".join(sentence.words)) or "#" in text or " " in text:
-        for word in dict.fromkeys(sentence.words):
+    if DOCUMENT_START in (text := "".join(spellings)) or "#" in text or " " in text:
+        for word in dict.fromkeys(spellings):
             if word.startswith(DOCUMENT_START) or (word.startswith("#") and " " in word):
                 raise cannot_hold(sentence, word, "its line would be a comment")
             if word != word.strip(" "):
                 raise cannot_hold(sentence, word, "spaces round a cell are padding")
-    columns[0] = columns[0][:]
     for number, markup in parts.markup().items():
         start, stop = parts.bounds[number : number + 2]
         for at, piece in reversed(markup):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import compress, count, pairwise
-from unicodedata import normalize
+from unicodedata import is_normalized, normalize
 
 import numpy as np
 
@@ -252,7 +252,8 @@ def write(sentence: Sentence, id: str, format: str) -> str:
 
 def write_all(passage: Sentence, ids: Sequence[str], format: str) -> str:
     """A sentence or a passage, with an id for each of its sentences."""
-    words, parts = checked(passage, passage.words), parts_of(passage)
+    words, parts = passage.words, parts_of(passage)
+    spellings = checked(passage, parts.spellings(words))
     own, others = _placed(passage)
     if format == "conllx" and TAG in others:
         own = dict.fromkeys([UPOS, XPOS], others[TAG]) | own
@@ -268,7 +269,9 @@ def write_all(passage: Sentence, ids: Sequence[str], format: str) -> str:
             columns[index] = cells_from_values(passage, values, refuse_blank_mark=values is passage.tags)
     if format == "conllu":
         remarks = _remarks(passage, parts, others)
-        columns = {index: misc.in_nfc(remarks, _TYPED.get(index), cells) for index, cells in columns.items()}
+        for index, cells in columns.items():
+            if index != FORM or not is_normalized("NFC", "\n".join(spellings)):
+                columns[index] = misc.in_nfc(remarks, _TYPED.get(index), cells)
         columns[MISC] = misc.in_nfc(remarks, None, remarks)
         for at, lines in _lines_before_words(passage, parts, ids, remarks):
             numbers[at] = normalize("NFC", lines) + numbers[at]
@@ -312,9 +315,14 @@ def _lines_before_words(
             if not text:
                 spelled = spelled or _spell(written, remarks)
                 text = "".join(spelled[start:stop])
-            given = "".join([f"# {_on_a_line(each)}\n" for each in comments if not _is_id_or_text(each)])
+            given = "".join(map(_comment_line, comments))
             id = "_".join(id.replace("/", " ").split())
             yield start, f"{given}# {ID_COMMENT}{id}\n# text = {_on_a_line(text)}\n"
+
+
+def _comment_line(comment: str) -> str:
+    """Its id and text are written afresh."""
+    return "" if _is_id_or_text(comment) else f"# {_on_a_line(comment)}\n"
 
 
 def _on_a_line(text: str) -> str:

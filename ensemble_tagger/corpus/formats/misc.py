@@ -15,6 +15,7 @@ from urllib.parse import quote, unquote
 
 from ensemble_tagger.corpus.elements import Markup
 from ensemble_tagger.corpus.formats.cells import NO_VALUE, cells_from_values, values_from_cells
+from ensemble_tagger.corpus.grid import Later
 from ensemble_tagger.corpus.layers import CONLL_LAYERS, Values
 from ensemble_tagger.corpus.sentence import Sentence
 
@@ -111,7 +112,7 @@ def read(cells: list[str]) -> dict[str, Values]:
     if distinct.keys() <= {NO_VALUE}:
         return {}
     if not _has_own_items("|".join(["", *distinct])):
-        return {"misc": values_from_cells(cells)}
+        return {"misc": Later(partial(values_from_cells, cells), len(cells))}
     layers: dict[str, dict[str, str | None]] = {}
     for cell in distinct:
         for item in cell.split("|"):
@@ -122,7 +123,11 @@ def read(cells: list[str]) -> dict[str, Values]:
                     values[cell] = _unescaped(item.partition("=")[2]) or None
                 else:
                     values[cell] = f"{values[cell]}|{item}" if cell in values else item
-    return {name: list(map(values.get, cells)) for name, values in layers.items()}
+    return {name: Later(partial(_looked_up, values, cells), len(cells)) for name, values in layers.items()}
+
+
+def _looked_up(values: Mapping[str, str | None], cells: list[str]) -> list[str | None]:
+    return list(map(values.get, cells))
 
 
 def write(cells: list[str], layers: Mapping[str, Values], sentence: Sentence) -> list[str]:
