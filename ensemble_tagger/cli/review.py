@@ -137,9 +137,9 @@ def search(
 ) -> None:
     """Find a pattern of words, tags or other layers, and print a concordance or a frequency list."""
     from ensemble_tagger.analysis.search import search as find_matches
-    from ensemble_tagger.corpus.reading import SentenceReader
+    from ensemble_tagger.corpus.reading import corpus_readers
 
-    readers = (SentenceReader(file, format, column, encoding) for file in input_files(corpora))
+    readers = corpus_readers(input_files(corpora), format, column, encoding)
     sentences = (sentence for reader in readers for sentence in reader)
     matches = find_matches(sentences, pattern, ignore_case=ignore_case, show=show)
     if count:

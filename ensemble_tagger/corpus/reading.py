@@ -14,6 +14,7 @@ from ensemble_tagger import limits
 from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.detect.shapes import is_capitals, is_mostly, is_punctuation
 from ensemble_tagger.corpus.flaws import HEADER, OVERLONG, UNTAGGED, Flaws, excerpt
+from ensemble_tagger.corpus.formats import parallel
 from ensemble_tagger.corpus.formats.catalogue import (
     QUOTED_FORMATS,
     RAW_FORMATS,
@@ -59,8 +60,8 @@ class SentenceReader:
         self._warns = flaws is None
         column = None if column is None else str(column)
         self._source = Source(file, column, encoding, for_tagging, flaws or Flaws(strict))
-        self.name = self._source.name
         self.format = format_of(self._source, format)
+        self.name = parallel.words_file(self._source) if self.format == "parallel" else self._source.name
 
     @property
     def is_raw(self) -> bool:
@@ -128,6 +129,22 @@ def _in_lists(
             batch, size = [], 0
     if batch:
         yield batch
+
+
+def corpus_readers(
+    files: Iterable[FileOrStream],
+    format: str | None,
+    column: str | int | None,
+    encoding: str | None,
+    flaws: Flaws | None = None,
+) -> Iterator[SentenceReader]:
+    """One for each file, but only one for a file of words together with those of its tags."""
+    names: set[str] = set()
+    for file in files:
+        reader = SentenceReader(file, format, column, encoding, flaws=flaws)
+        if reader.format != "parallel" or reader.name not in names:
+            yield reader
+        names.add(reader.name)
 
 
 def corpus_files(paths: Files) -> list[FileOrStream]:
@@ -200,16 +217,10 @@ def read_passages(
     """The same, with many as one `Passage` where a format is read so."""
     files = corpus_files(paths)
     sentences = []
-    paired: set[str] = set()  # a file of words and that of its tags both give the same sentences
-    for file in files:
-        reader = SentenceReader(file, format, column, encoding, flaws=flaws)
+    for reader in corpus_readers(files, format, column, encoding, flaws):
         found = [passage for batch in reader.passage_batches() for passage in batch if passage.words]
         if found and reader.format in ("tsv", "columns", "csv", "xlsx"):
             _note_header(found, flaws)
-        if found and reader.format == "parallel" and found[0].origin:
-            if found[0].origin.file in paired:
-                continue
-            paired.add(found[0].origin.file)
         sentences += found
     if not sentences:
         raise DataError(

@@ -5,8 +5,10 @@ import io
 import json
 import shutil
 import warnings
+from contextlib import suppress
 from datetime import datetime, time
 from pathlib import Path
+from random import Random
 
 import openpyxl
 import pytest
@@ -224,6 +226,10 @@ def test_toolbox_words_go_by_their_columns(pairs, gap):
         assert pairs(text) == ["ŋaŋa/v Tom/None sunset/n"]
 
 
+def test_an_xml_sentence_without_names_says_so(saved):
+    assert et.read_corpus(saved(TEI)).layers["ner"] == [["B-PER", "O", "O"], ["O", "O", "O"]]
+
+
 def test_a_word_in_a_cell_of_its_own_may_hold_spaces(pairs):
     text = "Hà Nội|PROPN, đẹp|ADJ ,.| PUNCT\nTôi|PRON,đi|VERB,,|PUNCT\n"
     assert pairs(text, "a.csv") == ["Hà Nội/PROPN đẹp/ADJ ./PUNCT", "Tôi/PRON đi/VERB ,/PUNCT"]
@@ -360,3 +366,15 @@ def test_every_layout_can_be_tagged(sample_tagger, tmp_path, name):
         with pytest.raises(et.DataError, match="is read but not written"):
             tagger.tag(path, path, overwrite_input=True)
         assert path.read_bytes() == (FOLDER / name).read_bytes()
+
+
+@pytest.mark.parametrize("kind", [kind for kind, text in KINDS.items() if isinstance(text, str)])
+def test_a_damaged_file_is_read_or_refused_with_a_message(kind):
+    random, text = Random(kind), KINDS[kind]
+    for _ in range(30):
+        start = random.randrange(len(text))
+        new = random.choice(["", "", *'\n\t ,"|/\\<>()[]{}-0', "null", '""'])
+        damaged = text[:start] + new + text[start + random.choice([0, 1, 1, 5, 30, 1000]) :]
+        with suppress(et.EnsembleTaggerError), warnings.catch_warnings(action="ignore"):
+            corpus = et.read_corpus(io.BytesIO(damaged.encode()))
+            assert all(word.strip() for words in corpus.words for word in words), damaged

@@ -67,6 +67,10 @@ def recognise(source: Source) -> str | None:
     return "parallel" if not source.for_tagging and _files(source) else None
 
 
+def words_file(source: Source) -> str:
+    return str(found[0]) if (found := _files(source)) else source.name
+
+
 def _sentences(source: Source, path: Path, is_by_line: bool) -> Iterator[tuple[int, list[str]]]:
     if is_by_line:
         yield from ((number, items) for number, items in _lines(source, path) if items)

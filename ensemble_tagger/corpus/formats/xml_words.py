@@ -26,6 +26,7 @@ _LEMMAS = ("hw", "base", "lem", "lex")
 _NOT_LAYERS = (*_FORMS[:-1], "id", "n", "join", "lang", "space", "disamb")
 _OPENING = re.compile(rf"<(?:{'|'.join(_WORDS)})[\s>]", re.IGNORECASE)
 _ELEMENT = re.compile(rf"<({'|'.join(_TOKENS)})\b[^<>]*?(?:/>|>.{{0,2000}}?</\1>)", re.IGNORECASE | re.DOTALL)
+_NAMED_WORD = re.compile(rf"<(?:{'|'.join(_NAMES)})\b[^<>]*+>\s*+{_OPENING.pattern}", re.IGNORECASE)
 _MARKUP = re.compile(r"<[^<>]*+>")
 
 
@@ -85,13 +86,14 @@ def _records(source: Source) -> Iterator[Record]:
     numbers: list[int] = []
     about, names, depth = Structure(), [], 0  # `depth` counts the open sentences
     label = OUTSIDE
+    has_names = bool(_NAMED_WORD.search("".join(source.sample)))
     for kind, element, line, text in events(source, _TOKENS):
         name = element.tag
         if kind == "whole" or (
             kind == "text" and ((depth and name in _RUNNING) or (tokens and is_punctuation(text)))
         ):
             for token in _tokens(element) if kind == "whole" else ({WORD: w} for w in words_and_marks(text)):
-                tokens.append(token | ({"ner": label} if names else {}))
+                tokens.append(token | ({"ner": label if names else OUTSIDE} if has_names else {}))
                 numbers.append(line)
                 label = label.replace("B-", "I-", 1)
             if len(tokens) > limits.MAX_SENTENCE_LINES:
@@ -120,8 +122,6 @@ def _record(numbers: list[int], tokens: list[Token], about: Structure) -> Record
     tags = next((record.columns[key] for key in _TAGS if key in record.columns), [])
     for index, tag in enumerate(tags):
         tags[index] = tag or (PUNCTUATION_TAG if is_punctuation(record.words[index]) else "")
-    if "ner" in record.columns:
-        record.columns["ner"] = [label or OUTSIDE for label in record.columns["ner"]]
     return record
 
 
