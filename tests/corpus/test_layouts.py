@@ -226,6 +226,10 @@ def test_toolbox_words_go_by_their_columns(pairs, gap):
         assert pairs(text) == ["ŋaŋa/v Tom/None sunset/n"]
 
 
+def test_a_toolbox_marker_of_ones_own_holds_the_tags(pairs):
+    assert pairs(TOOLBOX.replace("\\ps", "\\cat"), column="cat") == TWO
+
+
 def test_an_xml_sentence_without_names_says_so(saved):
     assert et.read_corpus(saved(TEI)).layers["ner"] == [["B-PER", "O", "O"], ["O", "O", "O"]]
 

@@ -25,12 +25,12 @@ def joined(morphemes: Sequence[str]) -> str:
     return text
 
 
-def with_punctuation_tagged(tokens: list[Token]) -> list[Token]:
+def with_punctuation_tagged(tokens: list[Token], tags: str = TAG) -> list[Token]:
     """A sentence that nobody has analysed stays without any tags."""
-    if not any(token.get(TAG) for token in tokens):
+    if not any(token.get(tags) for token in tokens):
         return tokens
-    marks = (is_punctuation(token[WORD]) and not token.get(TAG) for token in tokens)
+    marks = (is_punctuation(token[WORD]) and not token.get(tags) for token in tokens)
     return [
-        token | {TAG: PUNCTUATION_TAG} if is_mark else token
+        token | {tags: PUNCTUATION_TAG} if is_mark else token
         for token, is_mark in zip(tokens, marks, strict=True)
     ]

@@ -101,8 +101,8 @@ def _stretches(value: Any, text: str) -> Iterator[Stretch]:
 def _record(number: int, value: Any) -> tuple[Record, bool]:
     """A sentence, and whether it was cut from a text."""
     match value:
-        case [str(text), dict(labels)]:  # as spaCy is trained
-            value = labels | {"text": text}
+        case [str(), dict()]:  # as spaCy is trained
+            value = value[1] | {"text": value[0]}
         case list():
             value = {"tokens": value}
     if not isinstance(value, dict):

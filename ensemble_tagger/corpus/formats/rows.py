@@ -95,8 +95,9 @@ class _Layout:
             return False
         if self.cut:
             text = " ".join(map(_as_one, row[self.main :])) if self.is_spread else _cell(row, self.main)
-            is_named = " " not in text and _names_tags(heading_key(text))  # pos_tags has a separator
-            return bool(is_named) or not (self.has_tags(text) or shapes.ends_sentence([text.rstrip()[-1:]]))
+            if " " not in text and _names_tags(heading_key(text)):  # pos_tags has a separator
+                return True
+            return not (self.has_tags(text) or shapes.ends_sentence([text.rstrip()[-1:]]))
         cell = _cell(row, self.beside[0]) if self.beside else ""
         is_unlike = tags.isdisjoint(cell.split()) and not shapes.is_capitals(cell.replace(" ", ""))
         is_named = _names_tags(heading_key(cell)) or "word" in roles_by_heading(row)

@@ -130,6 +130,7 @@ def _fields(source: Source) -> Iterator[tuple[int, str, str]]:
 def _records(source: Source) -> Iterator[Record]:
     """A sentence runs from one \\ref to the next, or in a file without those, to its translation."""
     names = _markers(source)
+    tags = source.column if source.column and source.column not in _MARKERS else TAG
     has_references = any(line.startswith("\\ref") for line in source.head)
     has_ends = has_references or "translation" in names.values()
     bundles: list[tuple[int, dict[str, str]]] = []  # a long sentence is wrapped into several
@@ -139,7 +140,7 @@ def _records(source: Source) -> Iterator[Record]:
         is_next = name == WORD and not has_references and (not has_ends or "translation" in about.sentence)
         if bundles and (marker in ("ref", "id") or is_next):
             rows = [(line, token) for line, lines in bundles for token in _tokens(source, line, lines)]
-            tokens = with_punctuation_tagged([token for _, token in rows])
+            tokens = with_punctuation_tagged([token for _, token in rows], tags)
             yield Record.of([line for line, _ in rows], tokens, about.comments())
             bundles, about = [], Structure()
         if name == WORD:

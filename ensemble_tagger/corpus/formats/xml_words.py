@@ -84,7 +84,8 @@ def _tokens(element: Element) -> Iterator[Token]:
 def _records(source: Source) -> Iterator[Record]:
     tokens: list[Token] = []
     numbers: list[int] = []
-    about, names, depth = Structure(), [], 0  # `depth` counts the open sentences
+    names: list[str] = []
+    about, depth = Structure(), 0  # `depth` counts the open sentences
     label = OUTSIDE
     has_names = bool(_NAMED_WORD.search("".join(source.sample)))
     for kind, element, line, text in events(source, _TOKENS):
