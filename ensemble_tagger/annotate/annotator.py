@@ -53,6 +53,7 @@ class Annotator:
         places = {name: spelled_as_in(present, name) for name in [tagger.layer, *tagger.writes]}
         proper = spelled_as_in(present, tagger.inventory.proper_layer)
         is_free = proper in POS_LAYERS or not any(any(each.layers.get(TAG, ())) for each in sentences)
+        is_free &= proper not in ("lemma", "feats")  # which nobody would look for under "tag"
         if self.has_column and sentences:
             places[tagger.layer] = sentences[0].tag_layer
         elif proper not in present and TAG in present and is_free:
@@ -67,7 +68,8 @@ class Annotator:
         if not sentences:
             return
         tagger, places = self.tagger, places or self.places(sentences)
-        text = Corpus.from_sentences(sentences) if tagger.inventory.needs else word_lists(sentences)
+        reads_columns = tagger.inventory.needs or tagger.hidden_tags
+        text = Corpus.from_sentences(sentences) if reads_columns else word_lists(sentences)
         kept = {
             name: [
                 row

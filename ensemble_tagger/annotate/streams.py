@@ -92,7 +92,7 @@ class FileTagger:
             tagger = tagger.with_script(self.script)
         lexicon = self.lexicon
         if not (lexicon is None or isinstance(lexicon, Mapping)):
-            lexicon = read_lexicon(lexicon, tagger.classes_)
+            lexicon = read_lexicon(lexicon, tagger.main_tagger.classes_)
         return Annotator(tagger, lexicon, self.keep_tags, self.confidence, self.column is not None)
 
     @cached_property

@@ -37,6 +37,7 @@ from ensemble_tagger.model.training import (
     as_corpus,
     as_layers,
     as_sentences,
+    check_span_labels,
     needed_layers,
     words_and_tags,
 )
@@ -131,6 +132,7 @@ class Tagger(Configurable):
 
     def training_set(self, words: Any, tags: Any = None, *, dev: Any = None, raw: Any = None) -> TrainingSet:
         corpus, needs = as_corpus(words, tags), self.input_layers()
+        check_span_labels(corpus, corpus.tags)
         data = TrainingSet.of(corpus, load_language(self.language), needs, dev, raw)
         return data.learning(corpus.tag_layer, corpus.tags, self.possible_tags, needs)
 
@@ -167,6 +169,11 @@ class Tagger(Configurable):
     def writes(self) -> dict[str, str]:
         """The layers that `analyse` gives, each with the name of its kind."""
         return {self.layer: "spans" if scheme_of(self.inventory.classes) else "tags"}
+
+    @property
+    def hidden_tags(self) -> dict[str, set[str]]:
+        """The parts of speech that it finds only for its own use, by layer."""
+        return {}
 
     @property
     def headline(self) -> str:
@@ -257,6 +264,10 @@ class Tagger(Configurable):
         `kept` has values to leave as they are: those of the model's `layer`, or of several layers by name.
         """
         names = list(self.writes)
+        kept = {} if kept is None else dict(kept) if isinstance(kept, Mapping) else {self.layer: kept}
+        for name, known in self.hidden_tags.items():  # what we write must agree with the tags that stay
+            if rows := isinstance(sentences, Corpus) and sentences.layer(name):
+                kept.setdefault(name, [[tag if tag in known else None for tag in row] for row in rows])
 
         def columns(batch: Batch) -> Iterable[tuple[Any, ...]]:
             layers = self.all_layers(batch)

@@ -1,5 +1,6 @@
 """A tagged corpus as backends learn from it."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from ensemble_tagger.corpus.corpus import Corpus
 from ensemble_tagger.corpus.folds import fold_numbers
 from ensemble_tagger.corpus.layers import spelled_as_in
-from ensemble_tagger.corpus.spans import OUTSIDE, scheme_of
+from ensemble_tagger.corpus.spans import OUTSIDE, is_span_label, scheme_of
 from ensemble_tagger.engine.batch import Batch, Sentences
 from ensemble_tagger.engine.features.lexicon import Evidence, Lexicon, Tally
 from ensemble_tagger.engine.jit import Ints
@@ -26,6 +27,7 @@ from ensemble_tagger.model.inventory import Tags as Tags
 from ensemble_tagger.model.labels import as_classes
 
 _LEXICON_FOLDS = 10
+_MOST_SLIPS = 0.01  # of the tags: with more, they are another notation than B-, I- and O
 
 
 @dataclass(frozen=True, eq=False)
@@ -218,6 +220,17 @@ def words_and_tags(words: Any, tags: Any = None) -> tuple[Sentences, Tags]:
     if not all(issubclass(kind, str | None) for kind in kinds) or "" in chain.from_iterable(tags):
         raise DataError("each tag must be a string, or None (not NaN or '') where a word has no tag")
     return words, tags
+
+
+def check_span_labels(corpus: Corpus, tags: Tags, must_be_spans: bool = False) -> None:
+    """Refuse a slip among the labels of spans, which would make plain tags of them all."""
+    counts = Counter(filter(None, chain.from_iterable(tags)))
+    slips = {tag for tag in counts if not is_span_label(tag)}
+    are_few = sum(counts[tag] for tag in slips) <= _MOST_SLIPS * counts.total()
+    if slips and (must_be_spans or (are_few and scheme_of(counts.keys() - slips))):
+        index, word = next((i, j) for i, row in enumerate(tags) for j, tag in enumerate(row) if tag in slips)
+        message = f"{tags[index][word]!r} is no label of a span: they look like B-NP, I-NP and O"
+        raise DataError(f"{corpus.place(index, word)}: {message}")
 
 
 def distinct_tags(tags: Tags, word_count: int, language: Language) -> list[str]:

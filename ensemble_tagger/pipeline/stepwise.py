@@ -90,6 +90,14 @@ class Stepwise(Wrapper):
         return {step.writes for step in self.steps_ if step.fills_gaps_only}
 
     @property
+    def hidden_tags(self) -> dict[str, set[str]]:
+        return {
+            step.writes: set(step.plain_tagger.classes_)
+            for step in self.steps_
+            if step.hidden and step.writes in POS_LAYERS and step.plain_tagger
+        }
+
+    @property
     def headline(self) -> str:
         return self.layer if self.layer in self.writes else next(iter(self.writes))
 

@@ -310,7 +310,16 @@ def test_lemmas_may_read_the_tags_that_come_with_the_text(rich):
 
 
 def test_an_underscore_is_its_own_lemma(rich):
-    assert "\n2\t_\t_\t" in tagged(et.Pipeline("lemma", tagger="fast").fit(rich), "Dogs _ bark.")
+    model = et.Pipeline("lemma", tagger="fast").fit(rich)
+    assert "\n2\t_\t_\t" in tagged(model, "Dogs _ bark.")
+    assert "\n_\t_\n" in tagged(model, "Dogs _ bark.", to="tsv")
+
+
+@pytest.mark.parametrize("layer", ["lemma", "feats"])
+def test_a_layer_that_is_learned_alone_keeps_its_name(rich, layer):
+    model = et.Pipeline(layer, tagger="fast").fit(rich)
+    assert tagged(model, "Dogs bark.", to="csv").startswith(f"sentence,word,{layer}")
+    assert layer in json.loads(tagged(model, "Dogs bark.", to="jsonl"))
 
 
 def test_what_a_corpus_has_not_annotated_is_not_scored(trees):
@@ -328,6 +337,31 @@ def test_kept_heads_get_no_relations_that_were_meant_for_other_heads(trees):
     text = GOLD.replace("2\tnsubj", "0\t_").replace("0\troot", "1\t_")
     found = tagged(et.Pipeline("head", tagger="fast").fit(trees), text, keep_tags=True)
     assert found == text
+
+
+def test_features_learned_alone_agree_with_the_tags_that_the_text_has(rich):
+    model = et.Pipeline("feats", tagger="fast").fit(rich)
+    words = [["the", "goats", "sleep"]]
+    assert model.analyse(words).layers["feats"][0][1] == "Number=Plur"
+    for tag, features in (("VERB", None), ("of another tagset", "Number=Plur")):
+        text = et.Corpus(words, layers={"upos": [[None, tag, None]]}, tag_layer="upos")
+        assert model.analyse(text).layers["feats"][0][1] == features
+    assert "Number" not in tagged(model, GOLD.replace("Dogs", "goats").replace("NOUN", "VERB"))
+
+
+def test_a_lexicon_of_tags_is_refused_by_a_model_that_gives_none(rich, tmp_path):
+    (tmp_path / "words.txt").write_text("Dogs NOUN")
+    with pytest.raises(et.ModelError, match="gives lemma, which has no fixed list of tags"):
+        tagged(et.Pipeline("lemma", tagger="fast").fit(rich), GOLD, lexicon=tmp_path / "words.txt")
+
+
+@pytest.mark.parametrize("slip", ["o", "B_NAME", "0"])
+def test_a_slip_among_span_labels_is_named(rich, slip):
+    labels = [list(row) for row in rich.layers["ner"]]
+    labels[2][1] = slip
+    for model in (et.make_tagger("fast"), et.Pipeline(tagger="fast")):
+        with pytest.raises(et.DataError, match=f"sentence 3: '{slip}' is no label of a span"):
+            model.fit(rich.words, labels)
 
 
 def test_a_step_learns_from_inputs_as_wrong_as_it_will_meet(rich):

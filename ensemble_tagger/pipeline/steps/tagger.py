@@ -7,19 +7,17 @@ from os import PathLike
 from typing import Any, Self
 
 from ensemble_tagger.corpus.corpus import Corpus
-from ensemble_tagger.corpus.spans import is_span_label
 from ensemble_tagger.engine.batch import Batch
 from ensemble_tagger.engine.jit import Floats
 from ensemble_tagger.engine.layer import Layer
 from ensemble_tagger.engine.state import State
 from ensemble_tagger.ensemble.base import Ensemble
 from ensemble_tagger.ensemble.members import fit_once
-from ensemble_tagger.errors import DataError
 from ensemble_tagger.limits import MAX_TAGS
 from ensemble_tagger.model.options import clone, within
 from ensemble_tagger.model.registry import Member, as_member, make_tagger
 from ensemble_tagger.model.tagger import Tagger
-from ensemble_tagger.model.training import TrainingSet
+from ensemble_tagger.model.training import TrainingSet, check_span_labels
 from ensemble_tagger.pipeline.borrowing import Sources, borrowing
 from ensemble_tagger.pipeline.kinds.kind import Kind
 from ensemble_tagger.pipeline.kinds.spans import Spans
@@ -53,11 +51,7 @@ class TaggerStep(Step):
         return [*super().input_layers(), *(getattr(self, "tagger_", None) or self.untrained()).input_layers()]
 
     def check(self, corpus: Corpus) -> None:
-        for index, row in enumerate(corpus.layer(self.writes) or () if isinstance(self.rules, Spans) else ()):
-            for position, label in enumerate(row):
-                if label and not is_span_label(label):
-                    message = f"{label!r} is no label of a span: they look like B-NP, I-NP and O"
-                    raise DataError(f"{corpus.place(index, position)}: {message}")
+        check_span_labels(corpus, corpus.layer(self.writes) or (), isinstance(self.rules, Spans))
 
     @property
     def _is_plain(self) -> bool:
