@@ -10,7 +10,7 @@ from ensemble_tagger.annotate import ballots
 from ensemble_tagger.corpus.corpus import Corpus, Rows
 from ensemble_tagger.corpus.flaws import excerpt
 from ensemble_tagger.corpus.layers import TAG, TAG_WITH_FEATURES, Values, join_features, proper_layer
-from ensemble_tagger.corpus.reading import Files, read_corpus
+from ensemble_tagger.corpus.reading import Files, collector_paused, read_corpus
 from ensemble_tagger.corpus.spans import Scheme, as_labels, is_span_label, scheme_of
 from ensemble_tagger.errors import ConfigError, DataError, DataWarning
 from ensemble_tagger.pipeline.kinds.features import NO_FEATURES, in_order
@@ -23,6 +23,7 @@ _DEPENDS_ON = {"deprel": "head", "feats": "upos"}
 _LEAST_AGREEMENT = 0.2  # between two taggers of one tagset
 
 
+@collector_paused()
 def combine(outputs: Sequence[Corpus | Files], gold: Corpus | Files | None = None) -> Corpus:
     """Vote on every layer of several taggers' outputs, each a corpus or its file. Ties go to the earlier.
 
@@ -225,6 +226,8 @@ def _cut_as(first: Corpus, other: Corpus, layers: Layers) -> Layers:
                 f"{other.place(at)}: this sentence has {len(theirs)} words, and {len(ours)} in "
                 f"{first.place(at)}. Trees can be combined only if their sentences are the same"
             )
+    if list(map(len, first.words)) == list(map(len, other.words)):
+        return layers
     return {name: _in_sentences(first, list(chain.from_iterable(rows))) for name, rows in layers.items()}
 
 

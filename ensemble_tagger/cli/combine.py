@@ -48,7 +48,7 @@ def combine(
     from ensemble_tagger.annotate.combine import Election
     from ensemble_tagger.corpus.formats.catalogue import format_for_path, written_as
     from ensemble_tagger.corpus.output_file import CORPUS
-    from ensemble_tagger.corpus.reading import read_corpus
+    from ensemble_tagger.corpus.reading import collector_paused, read_corpus
     from ensemble_tagger.corpus.writing import write_sentences
     from ensemble_tagger.files import protect_inputs, suffix_of
     from ensemble_tagger.outputs.named import check_output
@@ -56,14 +56,15 @@ def combine(
     outputs, gold_files = input_files(files), input_files([gold]) if gold else []
     if output:
         check_output(output, CORPUS, [*outputs, *gold_files])
-    election = Election(
-        [read_corpus(file, format, column, encoding) for file in outputs],
-        read_corpus(gold_files, None, column, encoding) if gold else None,
-    )
+    with collector_paused():
+        election = Election(
+            [read_corpus(file, format, column, encoding) for file in outputs],
+            read_corpus(gold_files, None, column, encoding) if gold else None,
+        )
+        sentences = [replace(sentence, is_retagged=True) for sentence in election.result().sentences()]
     for layer, count in election.learned.items():
         weights = (f"{election.names[at]} {weight:.2f}" for at, weight in election.weights[layer].items())
         say(f"Weights for {layer}, from {count:,} gold sentences: {', '.join(weights)}")
-    sentences = [replace(sentence, is_retagged=True) for sentence in election.result().sentences()]
     origin = sentences[0].origin
     assert origin is not None
     if not to and output and suffix_of(output) not in (suffix_of(origin.file), ".txt"):

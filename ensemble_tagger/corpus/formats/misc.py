@@ -36,6 +36,7 @@ _PIECE = re.compile(
 )
 
 
+@cache
 def holds(layer: str) -> bool:
     return not re.search(r"[|=\t\r\n]", layer)
 
