@@ -22,6 +22,7 @@ from ensemble_tagger.corpus.passage import (
     words_by_sentence,
 )
 from ensemble_tagger.corpus.sentence import Origin, Sentence
+from ensemble_tagger.corpus.spans import is_span_label
 from ensemble_tagger.errors import DataError
 
 Rows = list[list[Any]]  # of str or None; Any lets a list[list[str]] in, as lists are invariant
@@ -83,6 +84,10 @@ class Corpus:
         kept = list(sentences)
         # Files may name their tags differently, and still be one corpus.
         named = {sentence.tag_layer for sentence in kept} - {TAG}
+        apart = named.intersection(SPAN_LAYERS)  # but a file of spans adds nothing to parts of speech
+        others = (tag for each in kept if each.tag_layer not in apart for tag in each.tags if tag)
+        apart = set() if not apart or all(map(is_span_label, others)) else apart
+        named -= apart
         tag_layer = named.pop() if len(named) == 1 else TAG
         names = dict.fromkeys(chain.from_iterable(map(layer_names, kept)))
 
@@ -102,7 +107,7 @@ class Corpus:
         words = list(chain.from_iterable(map(words_by_sentence, kept)))
         return cls(
             words,
-            layers={tag_layer: rows(lambda each: each.tags)}
+            layers={tag_layer: rows(lambda each: None if each.tag_layer in apart else each.tags)}
             | {name: found for name, found in layers.items() if name != TAG or any(map(any, found))},
             tag_layer=tag_layer,
             origins=of_each_sentence(kept, "origins", len(words)),

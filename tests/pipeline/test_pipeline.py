@@ -364,6 +364,17 @@ def test_a_slip_among_span_labels_is_named(rich, slip):
             model.fit(rich.words, labels)
 
 
+@pytest.mark.parametrize("tags", [GOLD, "Dogs/NOUN bark/VERB\n"])
+def test_a_file_of_tags_and_one_of_entities_teach_a_layer_each(tmp_path, tags):
+    (tmp_path / "tags.txt").write_text(tags)
+    (tmp_path / "names.txt").write_text("Mina B-PER\nreads O\n")
+    corpus = et.read_corpus([tmp_path / "tags.txt", tmp_path / "names.txt"])
+    assert corpus.tags == [["NOUN", "VERB"], [None, None]]
+    assert corpus.layers["ner"] == [[None, None], ["B-PER", "O"]]
+    model = et.Pipeline("all", tagger="fast").fit(corpus)
+    assert (model.classes_, model.writes["ner"]) == (["NOUN", "VERB"], "spans")
+
+
 def test_a_step_learns_from_inputs_as_wrong_as_it_will_meet(rich):
     seen = []
 
