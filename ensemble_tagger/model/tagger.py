@@ -266,8 +266,8 @@ class Tagger(Configurable):
         names = list(self.writes)
         kept = {} if kept is None else dict(kept) if isinstance(kept, Mapping) else {self.layer: kept}
         for name, known in self.hidden_tags.items():  # what we write must agree with the tags that stay
-            if rows := isinstance(sentences, Corpus) and sentences.layer(name):
-                kept.setdefault(name, [[tag if tag in known else None for tag in row] for row in rows])
+            if given := isinstance(sentences, Corpus) and sentences.layer(name):
+                kept.setdefault(name, [[tag if tag in known else None for tag in row] for row in given])
 
         def columns(batch: Batch) -> Iterable[tuple[Any, ...]]:
             layers = self.all_layers(batch)
