@@ -1,5 +1,6 @@
 """What the benchmarks share: the corpora, a cache for slow results, and Markdown tables."""
 
+import argparse
 import os
 import statistics
 import time
@@ -43,3 +44,14 @@ def print_checks(*checks: tuple[str, float, bool]) -> None:
     print_table(
         ["target", "measured", ""], ([text, f"{value:.2f}", verdict(met)] for text, value, met in checks)
     )
+
+
+def run_parts(description: str | None, *parts: Callable[[], None]) -> None:
+    """Run them all, or those that `--only` names."""
+    names = [part.__name__ for part in parts]
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--only", nargs="+", choices=names, default=names)
+    wanted = parser.parse_args().only
+    for part in parts:
+        if part.__name__ in wanted:
+            part()

@@ -1,6 +1,5 @@
 """What the backends of docs/more-backends.md gain, on the test splits."""
 
-import argparse
 import time
 from collections import defaultdict
 from itertools import chain
@@ -8,7 +7,7 @@ from statistics import mean
 from typing import Any
 
 import ensemble_tagger as et
-from benchmarks.common import SUITE, print_checks, print_table
+from benchmarks.common import SUITE, print_checks, print_table, run_parts
 from benchmarks.vectors import keep_vectors
 
 SUPERVISED = {
@@ -112,15 +111,5 @@ def self_training() -> None:
     print_checks(("a `fast` student of `accurate`: % fewer errors, at least 20", fewer, fewer >= 20))
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (speed, supervised, baum_welch, self_training)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    wanted = parser.parse_args().only
-    for name, part in parts.items():
-        if name in wanted:
-            part()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, speed, supervised, baum_welch, self_training)

@@ -1,6 +1,5 @@
 """What knowledge from outside the corpus gains, and what it costs. Run `speed` on a quiet machine."""
 
-import argparse
 import statistics
 import tempfile
 import time
@@ -8,7 +7,7 @@ from pathlib import Path
 from statistics import mean
 
 import ensemble_tagger as et
-from benchmarks.common import SPEED_SUITE, print_checks, print_table, seconds
+from benchmarks.common import SPEED_SUITE, print_checks, print_table, run_parts, seconds
 from benchmarks.peers import PEERS
 from benchmarks.speed import rates, reloading, unseen_text
 from benchmarks.vectors import keep_vectors
@@ -99,15 +98,5 @@ def no_corpus() -> None:
     )
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (speed, borrowing, no_corpus)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    wanted = parser.parse_args().only
-    for name, part in parts.items():
-        if name in wanted:
-            part()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, speed, borrowing, no_corpus)
