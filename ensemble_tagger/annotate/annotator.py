@@ -134,4 +134,10 @@ class Annotator:
         inventory = self.tagger.inventory
         name = inventory.language.tagsets.closest(inventory.classes)
         known = {} if name == "upos" else inventory.language.tagsets[name]
-        return {tag: known[tag].upos for tag in inventory.classes if tag in known}
+        shortest_first = sorted(known, key=len)  # so a tag's nearest parent counts: V_VM for V_VM_VF
+        return {
+            tag: known[parent].upos
+            for parent in shortest_first
+            for tag in inventory.classes
+            if tag == parent or tag.startswith(f"{parent}_")
+        }

@@ -297,3 +297,15 @@ def test_a_language_gives_its_stems_as_lemmas_but_replaces_none(tmp_path):
     given.write_text(f"1\tఅన్నారు\tmine{rest}\n2\tఅన్నారు\t_{rest}\n\n", encoding="utf-8")
     assert lemmas(str(given)) == ["mine", "అను"]
     assert CliRunner().invoke(app, ["tag", "te"], "అన్నారు").stdout.split() == ["అన్నారు", "VERB"]
+
+
+def test_other_tags_go_into_xpos_and_the_language_fills_upos(tmp_path):
+    corpus = et.Corpus([["పిల్లలు", "అని", "వెళ్ళారు"]], [["N_NN", "CC_CCS_UT", "V_VM_VF"]])
+    et.make_tagger("hmm", language="te").fit(corpus).save(tmp_path / "bis.etm")
+    arguments = ["tag", str(tmp_path / "bis.etm"), "--to", "conllu"]
+    lines = CliRunner().invoke(app, arguments, "పిల్లలు అని వెళ్ళారు").stdout.splitlines()
+    assert [line.split("\t")[3:5] for line in lines if line[:1].isdigit()] == [
+        ["NOUN", "N_NN"],
+        ["SCONJ", "CC_CCS_UT"],
+        ["VERB", "V_VM_VF"],
+    ]
