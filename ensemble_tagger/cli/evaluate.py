@@ -42,7 +42,7 @@ DetailsOption = Annotated[
 TablesOption = Annotated[
     Path | None, typer.Option("--tables", metavar="DIR", help="Write every table there as CSV and LaTeX.")
 ]
-_CANDIDATE = "A model file, a run's folder, a language for its rules, or a file that any tool has tagged."
+_CANDIDATE = "A model, as for `tag`, or a file that any tool has tagged."
 _DIFFERENCES_SHOWN = 50
 _ENOUGH_FOR_A_NEW_WORD = 200  # tokens: so much unseen text all but always has one
 

@@ -81,7 +81,7 @@ def train(
     language: LanguageOption = None,
     script: ScriptOption = None,
     dev: Annotated[
-        Path | None, typer.Option(metavar="CORPUS", help="A tagged corpus for deciding when to stop.")
+        Path | None, typer.Option(metavar="CORPUS", help="A tagged corpus that tells baum_welch to stop.")
     ] = None,
     raw: Annotated[
         Path | None, typer.Option(metavar="TEXT", help="Untagged text, for backends that learn from it.")

@@ -39,7 +39,7 @@ ModelArgument = Annotated[
     str,
     typer.Argument(
         metavar="MODEL",
-        help="A model file, a run's folder, universal, or a language's code or folder for its rules.",
+        help="A model file, a run's folder, a dataset's name, universal, or a language's code or folder.",
     ),
 ]
 CorporaArgument = Annotated[

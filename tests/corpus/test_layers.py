@@ -149,3 +149,11 @@ def test_each_scheme_marks_the_same_spans(scheme, labels):
     assert spans(relabelled(labels, scheme)) == spans(labels)
     rows = [relabelled(["B-A", "I-A", "O", "B-B"], scheme)]
     assert scheme_of(rows[0], rows) == scheme
+
+
+def test_even_a_tiny_file_with_its_tags_first_is_not_read_backwards(tmp_path):
+    path = tmp_path / "first.tsv"
+    path.write_text("DET\tThe\nNOUN\tdog\nVERB\tbarks\n")
+    with pytest.raises(et.DataError, match="--column 1"):
+        et.read_corpus(path)
+    assert et.read_corpus(path, column=1).words == [["The", "dog", "barks"]]

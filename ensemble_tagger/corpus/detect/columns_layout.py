@@ -15,6 +15,7 @@ from ensemble_tagger.corpus.detect.shapes import is_mostly
 from ensemble_tagger.corpus.layers import TAG, spelled_as_in
 from ensemble_tagger.corpus.source import Source
 from ensemble_tagger.errors import ConfigError, DataError
+from ensemble_tagger.language.plugin.tagset import UPOS
 
 DOCUMENT_START = "-DOCSTART-"
 
@@ -168,7 +169,7 @@ def find_boundaries(source: Source, layout: Layout) -> Boundaries:
 
 
 def _is_reversed(first: list[str], second: list[str]) -> bool:
-    few = 2 * len(set(first)) + 10 < len(set(second))
+    few = 2 * len(set(first)) + 10 < len(set(second)) or len(UPOS.keys() & set(first)) > 1
     return (
         few and is_mostly(map(shapes.is_capitals, first)) and not is_mostly(map(shapes.is_capitals, second))
     )
