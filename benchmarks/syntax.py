@@ -14,8 +14,7 @@ from pathlib import Path
 import ensemble_tagger as et
 from benchmarks.common import median_seconds, print_table, verdict
 from ensemble_tagger.corpus.spans import relabelled
-from ensemble_tagger.engine.batch import Batch
-from ensemble_tagger.pipeline.pipeline import pairs
+from ensemble_tagger.engine.layer import Layer
 
 ROOT = Path(__file__).parents[1]
 CONFIGS = ROOT / "configs"
@@ -87,11 +86,13 @@ def _chunking_speed() -> None:
     data = et.load_dataset("en_conll2000")
     train, test = data.train[:2000], data.test
     ours = et.Chunker({"type": "crf", "algorithm": "adagrad"}, pos="hmm", train_on="gold").fit(train)
-    space = ours.stages_["gold"].space_
+    crf = ours.steps_[-1].tagger_
+    space, [read] = crf.space_, crf.inventory.reads
     names = list(map(str, range(len(space.table))))
 
     def features(corpus):
-        batch = Batch.encode(pairs(corpus.words, corpus.tags))
+        tags = Layer.of([tag for row in corpus.tags for tag in row])
+        batch = crf.inventory.encode(corpus.words).reading([read], {read: tags})
         ids, starts, own, context = (part.tolist() for part in space.extract(batch))
         of_type = [
             [names[row] for row in own[starts[at] : starts[at + 1]] if row] for at in range(len(batch.types))
