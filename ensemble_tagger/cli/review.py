@@ -135,7 +135,10 @@ def search(
     column: ColumnOption = None,
     encoding: EncodingOption = None,
 ) -> None:
-    """Find a pattern of words, tags or other layers, and print a concordance or a frequency list."""
+    """Find a pattern of words, tags or other layers.
+
+    It prints a concordance or a frequency list.
+    """
     from ensemble_tagger.analysis.search import search as find_matches
     from ensemble_tagger.corpus.reading import corpus_readers
 

@@ -111,7 +111,8 @@ def test_a_language_is_scored_and_tags_with_its_rules_alone(command, language_fo
     Path("upos.txt").write_text("the/DET dog/NOUN barks/VERB well/ADV\n")
     assert json.loads(command("evaluate --json", folder, "upos.txt"))["accuracy"] == 0.5
     assert command("tag", folder, "upos.txt") == "the/D dog/N barks/N well/N\n"
-    assert "`train` makes one" in command("tag --out-dir out", folder, "upos.txt", status=2)
+    command("tag --out-dir out", folder, "upos.txt")
+    assert Path("out/upos.txt").read_text() == "the/D dog/N barks/N well/N\n"
 
 
 def test_text_and_file_names_are_told_apart(command, sample_model):
