@@ -9,7 +9,7 @@ from statistics import mean
 import ensemble_tagger as et
 from benchmarks.common import SPEED_SUITE, print_checks, print_table, run_parts, seconds
 from benchmarks.peers import PEERS
-from benchmarks.speed import rates, reloading, unseen_text
+from benchmarks.speed import rates, reloading, saved, unseen_text
 from benchmarks.vectors import keep_vectors
 from ensemble_tagger.backends.neural.pretrained import open_encoder
 from ensemble_tagger.corpus.datasets import dataset_paths
@@ -34,7 +34,8 @@ def speed() -> None:
         train = et.load_dataset(corpus).train
         peer = PEERS["rustling"](train.words, train.tags)
         with tempfile.TemporaryDirectory() as folder:
-            taggers = {"ours": reloading("balanced", corpus, folder), "peer": lambda peer=peer: peer}
+            ours = reloading(saved("balanced", corpus, folder), corpus)
+            taggers = {"ours": ours, "peer": lambda peer=peer: peer}
             found = rates(taggers, unseen_text(corpus))
         print(f"`balanced` on {corpus}: {found['ours']:,.0f} tokens a second")
         ratios.append(found["ours"] / found["peer"])
@@ -55,18 +56,20 @@ def speed() -> None:
 
 
 def borrowing() -> None:
-    rows, saved, harm = [], {FEW_SENTENCES: [], None: []}, []
+    rows, savings, harm = [], {FEW_SENTENCES: [], None: []}, []
     for name, file in SAME_LANGUAGE.items():
         data, source = et.load_dataset(name), dataset_paths(name)["train"].parents[1] / "raw" / file
-        for size in saved:
+        for size in savings:
             specs = ["default", et.borrowing("default", source), et.borrowing("default", UNRELATED)]
             taggers = et.fit_together(list(map(et.make_tagger, specs)), data.train[:size])
             alone, same, unrelated = scores = [100 * tagger.score(data.test) for tagger in taggers]
-            saved[size].append(100 * (same - alone) / (100 - alone))
+            savings[size].append(100 * (same - alone) / (100 - alone))
             harm.append(alone - unrelated)
-            rows.append([name, size or "all", *(f"{each:.2f}" for each in scores), f"{saved[size][-1]:.0f}%"])
+            rows.append(
+                [name, size or "all", *(f"{each:.2f}" for each in scores), f"{savings[size][-1]:.0f}%"]
+            )
     print_table(["corpus", "sentences", "alone", "same language", "from Wolof", "fewer errors"], rows)
-    few, every = map(mean, saved.values())
+    few, every = map(mean, savings.values())
     print_checks(
         (f"% fewer errors with {FEW_SENTENCES} sentences, at least 25", few, few >= 25),
         ("% fewer errors with all, at least 8", every, every >= 8),
