@@ -36,7 +36,6 @@ def read_whole(path: Path) -> int:
 
 
 def stream_and_rewrite(path: Path) -> int:
-    """All that `tag` does to a CoNLL-U file, except tagging it."""
     tokens = 0
     with Path(os.devnull).open("wb") as output, SentenceWriter(output, "conllu") as writer:
         for batch in SentenceReader(path, for_tagging=True).batches():
